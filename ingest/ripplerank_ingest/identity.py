@@ -1,0 +1,133 @@
+"""What makes two URLs the same page, and which domain a page belongs to."""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+import can_ada
+import msgspec
+import publicsuffixlist
+
+from .limits import MAX_URL_BYTES
+
+_TRACKING = re.compile(r"(?:utm_[^=]*|gclid|gbraid|wbraid|fbclid|msclkid|srsltid|mc_cid|mc_eid)(?:=|$)")
+# An escape behind a stray "%" is left escaped: undoing it would spell a new escape, and so another page.
+_ESCAPE = re.compile(r"(%[0-9A-Fa-f]?(?=%))*%([0-9A-Fa-f]{2})")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_IP_ADDRESS = re.compile(r"\[.*\]|[0-9.]+")
+# "example.com:8080/a" has a port, not a scheme.
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
+
+
+class BadUrl(ValueError):
+    """The text is no web address. The message quotes it, so it must not reach a log."""
+
+
+class Page(msgspec.Struct, frozen=True, gc=False):
+    """A page's identity, and a way to open it."""
+
+    key: str
+    """Equal for all spellings of one page, and for no other page: `shop.example/a?b=1`."""
+    domain: str
+    url: str
+    """The key behind the scheme and `www.` that the page was seen with. It identifies as this same page."""
+
+
+class Identity:
+    """Identifies pages under one edition of the Public Suffix List."""
+
+    def __init__(self, suffix_list: str) -> None:
+        self._suffixes = publicsuffixlist.PublicSuffixList(suffix_list)
+        self._site = lru_cache(maxsize=1 << 17)(self._split_authority)
+
+    def page(self, url: str) -> Page:
+        """Identify an absolute http or https URL. Raises `BadUrl`."""
+        try:
+            href = can_ada.parse(url).href if len(url) <= MAX_URL_BYTES else url
+        except (ValueError, TypeError):
+            raise BadUrl(f"{_quote(url)} is not a valid URL; write it like https://example.com/a") from None
+        if len(href) > MAX_URL_BYTES:
+            raise BadUrl(f"{_quote(url)} is longer than the limit of {MAX_URL_BYTES:,} bytes for a URL")
+        if not href.startswith(("https://", "http://")):
+            raise BadUrl(f"{_quote(url)} is not a web page; only http and https URLs are")
+        slash = href.index("/", 8)
+        prefix, host, domain = self._site(href[:slash])
+        if not domain:
+            raise BadUrl(f"{_quote(url)} has no usable host name")
+        path = href[slash:]
+        if "#" in path:
+            path = path[: path.index("#")]
+        if "%" in path:
+            path = _ESCAPE.sub(_tidy_escape, path)
+        if "?" in path:
+            path = _tidy_query(path)
+        key = host + path
+        return Page(key, domain, prefix + key)
+
+    def typed(self, text: str) -> Page:
+        """Identify an address as people type it: `example.com/a` means `https://example.com/a`."""
+        return self.page(with_scheme(text))
+
+    def domain(self, text: str) -> str:
+        """The domain of a host name or an address, as people type it."""
+        return self.typed(text).domain
+
+    def is_under_private_suffix(self, domain: str) -> bool:
+        """Whether the domain is one tenant of a platform, such as `a.github.io`."""
+        return bool(_icann_suffixes().privatesuffix(domain) not in (domain, None))
+
+    def _split_authority(self, origin: str) -> tuple[str, str, str]:
+        """Split `scheme://[credentials@]host[:port]` into the shown prefix, the key's host and the domain."""
+        scheme, _, authority = origin.partition("://")
+        authority = authority.rpartition("@")[2]
+        host, colon, port = authority.rpartition(":")
+        if not colon or port.endswith("]"):
+            host, colon, port = authority, "", ""
+        host = host.removesuffix(".")
+        if host.endswith("."):
+            # No resolver knows such a name, and dropping one dot would leave a spelling of another host.
+            return "", "", ""
+        domain = host if _IP_ADDRESS.fullmatch(host) else self._suffixes.privatesuffix(host) or host
+        www = "www." if host.startswith("www.") and host != domain else ""
+        return f"{scheme}://{www}", host[len(www) :] + colon + port, domain
+
+
+def with_scheme(text: str) -> str:
+    """Put `https://` before a typed address that has no scheme."""
+    if text.startswith(("https://", "http://")):
+        return text
+    text = text.strip()
+    return text if _SCHEME.match(text) else "https://" + text.removeprefix("//")
+
+
+def bundled_suffix_list() -> str:
+    """The Public Suffix List that is installed, which a new store adopts for good."""
+    return Path(publicsuffixlist.PSLFILE).read_text(encoding="utf-8")
+
+
+@cache
+def default_identity() -> Identity:
+    """The identity under the installed suffix list, for code that has no store at hand."""
+    return Identity(bundled_suffix_list())
+
+
+@cache
+def _icann_suffixes() -> publicsuffixlist.PublicSuffixList:
+    return publicsuffixlist.PublicSuffixList(only_icann=True)
+
+
+def _tidy_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[2], 16))
+    if match[1] is None and _UNRESERVED.match(character):
+        return character
+    return match[0][:-2] + match[2].upper()
+
+
+def _tidy_query(path: str) -> str:
+    path, _, query = path.partition("?")
+    kept = [parameter for parameter in query.split("&") if parameter and not _TRACKING.match(parameter)]
+    return f"{path}?{'&'.join(kept)}" if kept else path
+
+
+def _quote(text: str) -> str:
+    return repr(text if len(text) <= 100 else text[:100] + "…")

@@ -1,0 +1,6 @@
+"""The stated limits on input."""
+
+MAX_URL_BYTES = 8 * 1024
+MAX_ANCHOR_CHARS = 256
+MAX_LINKS_PER_PAGE = 100_000
+MAX_MESSAGE_BYTES = 32 * 1024 * 1024
