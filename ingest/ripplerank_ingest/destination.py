@@ -37,4 +37,4 @@ class Destination(Protocol):
         """The address of every page of the site's domain that the index knows."""
 
     def site_events(self, site: str) -> Iterator[Event]:
-        """The events that would rebuild the site: its baseline, its pages and links, and the links into it."""
+        """The events that rebuild the site: its baseline, its pages and links, and the links into it."""

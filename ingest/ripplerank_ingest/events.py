@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Annotated
 
 import msgspec
@@ -115,7 +114,7 @@ def encode_events(events: Iterable[Event]) -> bytes:
 
 
 def source_domain(event: Event, identity: Identity) -> str:
-    """The domain whose partition an event belongs on. Raises `BadEvent` if an address that it needs is bad."""
+    """The domain whose partition an event belongs on. Raises `BadEvent` if one of its addresses is bad."""
     try:
         if isinstance(event, DomainBaseline):
             return identity.domain(event.domain)
@@ -127,7 +126,6 @@ def source_domain(event: Event, identity: Identity) -> str:
     return source.domain
 
 
-@lru_cache(maxsize=1024)
 def is_followed(rel: str | None) -> bool:
     """Whether a link with this `rel` attribute passes strength."""
     return not (rel and _UNFOLLOWED.search(rel))

@@ -17,6 +17,7 @@ _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _IP_ADDRESS = re.compile(r"\[.*\]|[0-9.]+")
 # "example.com:8080/a" has a port, not a scheme.
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
+_LONGEST_CACHED_ORIGIN = 100
 
 
 class BadUrl(ValueError):
@@ -51,7 +52,8 @@ class Identity:
         if not href.startswith(("https://", "http://")):
             raise BadUrl(f"{_quote(url)} is not a web page; only http and https URLs are")
         slash = href.index("/", 8)
-        prefix, host, domain = self._site(href[:slash])
+        split = self._site if slash < _LONGEST_CACHED_ORIGIN else self._split_authority
+        prefix, host, domain = split(href[:slash])
         if not domain:
             raise BadUrl(f"{_quote(url)} has no usable host name")
         path = href[slash:]
