@@ -22,8 +22,8 @@ QUIET = [
 def chromium(*, extension=None, hosts=None, args=(), **options):
     """Yield a Playwright `BrowserContext` on a new profile. A thread can have only one open at a time.
 
-    `extension` is a folder to load. `hosts` maps patterns such as `*:443` to ports on 127.0.0.1; any other name
-    but localhost fails to resolve. `options` go to Playwright: `viewport`, `color_scheme` and so on.
+    `extension` is a folder to load. `hosts` maps patterns such as `*:443` to ports on 127.0.0.1; any other
+    name but localhost fails to resolve. `options` go to Playwright: `viewport`, `color_scheme` and so on.
     """
     rules = [f"MAP {pattern} 127.0.0.1:{port}" for pattern, port in (hosts or {}).items()]
     rules += ["MAP 127.0.0.1 127.0.0.1", "MAP localhost 127.0.0.1", "MAP * ~NOTFOUND"]
