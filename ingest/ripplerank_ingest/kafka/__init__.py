@@ -1,0 +1,1 @@
+"""Kafka in and out. Only `settings` is cheap to import: the rest loads kafka-python."""

@@ -1,0 +1,178 @@
+"""Sends link events to Kafka."""
+
+import atexit
+import threading
+import time
+from collections.abc import Mapping
+from typing import Self
+
+import msgspec
+
+from ..events import BadEvent, Event, Reject, decode_events, source_domain
+from ..identity import Identity, default_identity
+from ..limits import MAX_MESSAGE_BYTES
+from .settings import BrokerUnreachable, KafkaSettings, NotDelivered
+from .writer import Keyed, Writer
+
+_LINGER_S = 0.002
+_MAX_WAITING_BYTES = 4 * 1024 * 1024
+_RETRY_S = 0.25
+_TOO_LARGE = f"the event is larger than the limit of {MAX_MESSAGE_BYTES // 2**20} MiB; send fewer links in it"
+
+
+class Receipt(msgspec.Struct):
+    """What became of some JSON Lines."""
+
+    accepted: int
+    rejected: list[Reject]
+    offsets: dict[int, int]
+    """The next offset after what was written, in each partition that was written to."""
+
+
+class Producer:
+    """Checks events, packs them into messages and delivers them in order. Thread safe.
+
+        with Producer("127.0.0.1:9092") as producer:
+            producer.send({"type": "link_added", "source": "https://a.example/", "target": "https://b.example/"})
+
+    `topic` goes with an address; settings name their own. What `send` was given is retried through an outage
+    of up to `patience_s`. After that nothing more is sent, so that no event overtakes a lost one.
+    """
+
+    def __init__(
+        self,
+        servers_or_settings: str | KafkaSettings,
+        topic: str = "links",
+        identity: Identity | None = None,
+        *,
+        patience_s: float = 30.0,
+    ) -> None:
+        given = servers_or_settings
+        self._writer = Writer(KafkaSettings(given, topic) if isinstance(given, str) else given)
+        self._identity = identity or default_identity()
+        self._patience_s = patience_s
+        self._changed = threading.Condition(threading.Lock())
+        self._waiting: list[Keyed] = []
+        self._waiting_bytes = 0
+        self._sent = self._delivered = 0
+        self._failure: Exception | None = None
+        self._closed = False
+        self._courier: threading.Thread | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def send(self, event: Event | Mapping[str, object]) -> None:
+        """Queue an event, which leaves within a few milliseconds. Blocks while the queue is full.
+
+        Raises `BadEvent` for this event, or `NotDelivered` if earlier ones were lost.
+        """
+        keyed = self._check(event)
+        with self._changed:
+            while self._waiting_bytes > _MAX_WAITING_BYTES and not self._failure:
+                self._changed.wait()
+            self._raise_failure()
+            if self._closed:
+                raise NotDelivered("this Producer is closed; make a new one")
+            if not self._waiting:
+                self._wake_courier()
+            self._waiting.append(keyed)
+            self._waiting_bytes += len(keyed[1])
+            self._sent += 1
+
+    def send_lines(self, lines: bytes) -> Receipt:
+        """Deliver JSON Lines now, and return once the broker has acknowledged. A bad line is rejected alone.
+
+        In an outage it raises `BrokerUnreachable` within about five seconds, and tries no more.
+        """
+        decoded, raw = decode_events(lines), lines.split(b"\n")
+        events, rejected = [], decoded.rejected
+        for event, number in zip(decoded.events, decoded.lines, strict=True):
+            try:
+                events.append(self._key(event, raw[number - 1]))
+            except BadEvent as error:
+                rejected.append(Reject(number, str(error)))
+        self.flush()
+        offsets = self._writer.write(events) if events else {}
+        return Receipt(len(events), sorted(rejected, key=lambda reject: reject.line), offsets)
+
+    def flush(self) -> None:
+        """Wait until the broker has acknowledged everything sent so far. Raises `NotDelivered`."""
+        with self._changed:
+            sent = self._sent
+            self._changed.wait_for(lambda: self._delivered >= sent or self._failure)
+            self._raise_failure()
+
+    def close(self) -> None:
+        """Flush and disconnect. Raises `NotDelivered`."""
+        atexit.unregister(self.close)
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        try:
+            self.flush()
+        finally:
+            self._writer.close()
+
+    def _check(self, event: Event | Mapping[str, object]) -> Keyed:
+        """Structs check nothing when they are made, so the event is read back as the index will."""
+        try:
+            line = msgspec.json.encode(event)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise BadEvent(f"the event cannot be written as JSON: {error}") from None
+        decoded = decode_events(line)
+        if decoded.rejected:
+            raise BadEvent(decoded.rejected[0].error)
+        return self._key(decoded.events[0], line)
+
+    def _key(self, event: Event, line: bytes) -> Keyed:
+        if len(line) > MAX_MESSAGE_BYTES:
+            raise BadEvent(_TOO_LARGE)
+        return source_domain(event, self._identity), line
+
+    def _raise_failure(self) -> None:
+        if self._failure:
+            raise NotDelivered(
+                f"the last {self._sent - self._delivered:,} of {self._sent:,} events were not delivered: "
+                f"{self._failure}"
+            )
+
+    def _wake_courier(self) -> None:
+        if not self._courier:
+            self._courier = threading.Thread(target=self._keep_delivering, name="producer", daemon=True)
+            self._courier.start()
+            atexit.register(self.close)
+        self._changed.notify_all()
+
+    def _keep_delivering(self) -> None:
+        while not self._failure and (events := self._collect()):
+            try:
+                self._deliver(events)
+                self._delivered += len(events)
+            except Exception as error:
+                self._failure = error
+            with self._changed:
+                self._changed.notify_all()
+
+    def _collect(self) -> list[Keyed]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+        time.sleep(_LINGER_S)
+        with self._changed:
+            events, self._waiting, self._waiting_bytes = self._waiting, [], 0
+            self._changed.notify_all()
+        return events
+
+    def _deliver(self, events: list[Keyed]) -> None:
+        deadline = time.monotonic() + self._patience_s
+        while True:
+            try:
+                self._writer.write(events)
+                return
+            except BrokerUnreachable:
+                if time.monotonic() + _RETRY_S > deadline:
+                    raise
+                time.sleep(_RETRY_S)
