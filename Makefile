@@ -2,7 +2,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PYTHON ?= python3
 
-.PHONY: run test lint kafka extension bench soak
+.PHONY: run test lint lint-js kafka extension bench soak
 
 run: $(VENV)/installed
 	$(BIN)/ripplerank serve $(ARGS)
@@ -14,6 +14,16 @@ lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lint-js: .ci/js/node_modules/installed extension
+	.ci/js/lint
+
+extension:
+	$(PYTHON) server/ripplerank_server/extension_zip.py dist
+
+.ci/js/node_modules/installed: .ci/js/package.json
+	cd .ci/js && npm install
+	touch $@
 
 kafka:
 	deploy/kafka/run

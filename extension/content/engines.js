@@ -1,0 +1,64 @@
+// Where each search engine keeps its organic results.
+
+/* exported findResults */
+
+/**
+ * @typedef {object} Engine
+ * @property {RegExp} host
+ * @property {string} list Holds the results. The strip goes before it.
+ * @property {string} title A result's title, in or around its link. It matches no advertisement.
+ * @property {string} result The nearest such ancestor of a title is the result's box.
+ * @property {string} displayed The address as the result displays it.
+ */
+
+/** @type {Engine[]} */
+const ENGINES = [
+  {
+    host: /^www\.google\./,
+    list: "#rso, #botstuff",
+    title: "a[href] h3:not(:is([data-text-ad], .related-question-pair, g-scrolling-carousel, table) *)",
+    result: "[data-hveid], .g",
+    displayed: "cite",
+  },
+  {
+    host: /\.bing\.com$/,
+    list: "#b_results",
+    title: "li.b_algo h2",
+    result: "li.b_algo",
+    displayed: "cite",
+  },
+  {
+    host: /^duckduckgo\.com$/,
+    list: ".react-results--main",
+    title: "[data-layout=organic] [data-testid=result-title-a]",
+    result: "article",
+    displayed: "[data-testid=result-extras-url-link]",
+  },
+  {
+    host: /^html\.duckduckgo\.com$/,
+    list: "#links",
+    title: ".result:not(.result--ad) .result__a",
+    result: ".result__body",
+    displayed: ".result__url",
+  },
+];
+
+/** The page's list of results, and its organic results by their boxes, in the order shown. */
+function findResults() {
+  /** @type {Map<Element, import("../worker/overlays.js").Result>} */
+  const results = new Map();
+  const engine = ENGINES.find(({ host }) => host.test(location.hostname));
+  if (!engine) return { list: null, results };
+  const lists = [...document.querySelectorAll(engine.list)];
+  for (const title of lists.flatMap((list) => [...list.querySelectorAll(engine.title)])) {
+    const link = title.closest("a") ?? title.querySelector("a");
+    const box = link?.parentElement?.closest(engine.result);
+    if (!link || !box || results.has(box)) continue;
+    results.set(box, {
+      href: link.href,
+      displayed: box.querySelector(engine.displayed)?.textContent ?? "",
+      title: title.textContent.trim(),
+    });
+  }
+  return { list: lists.at(0), results };
+}

@@ -1,0 +1,68 @@
+// What both overlays draw with. Content scripts are classic scripts that share one scope: as modules they would
+// have to be web-accessible, which lets any site detect the extension. This one may be injected twice, so it
+// declares functions only.
+
+/* exported ask, button, chip, createPanel, h */
+
+/**
+ * Ask the worker. Never rejects.
+ * @param {import("../worker/main.js").Question} question
+ * @returns {Promise<{ value?: any, problem?: import("../lib/api.js").Problem }>}
+ */
+async function ask(question) {
+  try {
+    return await chrome.runtime.sendMessage(question);
+  } catch {
+    return { problem: { title: "Extension restarted", detail: "Reload the page to see its ratings." } };
+  }
+}
+
+/**
+ * An element with classes and children. Strings become text, never markup.
+ * @param {string} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+function h(tag, className, ...children) {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} action
+ */
+function button(label, action) {
+  const element = h("button", "", label);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/**
+ * @param {string} name
+ * @param {import("../lib/rating.js").Score} score
+ */
+function chip(name, { text, band, colour }) {
+  const element = h("span", colour ? "chip" : "chip blank", h("small", "", name), text);
+  element.style.backgroundColor = colour;
+  element.role = "img";
+  element.ariaLabel = colour ? `${name} ${text}` : `No ${name}`;
+  if (colour) element.title = `${name === "UR" ? "URL" : "Domain"} Rating: ${band.toLowerCase()}`;
+  return element;
+}
+
+/**
+ * A place to draw in. The root is closed, so the page can neither style it nor read the ratings in it.
+ * @param {string} styles
+ * @param {string} className
+ */
+function createPanel(styles, className) {
+  const host = document.createElement("ripplerank-panel");
+  const body = h("div", className);
+  host.attachShadow({ mode: "closed" }).append(h("style", "", styles), body);
+  // A click on a result's box opens the result, and a click on ours must not.
+  host.addEventListener("click", (event) => event.stopPropagation());
+  return { host, body };
+}

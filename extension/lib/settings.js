@@ -1,0 +1,73 @@
+// What the user can set, how it is kept, and how typed values become settings.
+
+import { isPrivateHost } from "./privacy.js";
+
+/**
+ * @typedef {object} Settings
+ * @property {string} server The server's address, with no final slash.
+ * @property {string} token The read token, or "".
+ * @property {string[]} ignored Host names. Each stands for its subdomains too.
+ * @property {boolean} privateHosts Whether to look up pages on local and private-network hosts.
+ * @property {boolean} overlay Whether to rate search results.
+ */
+
+/** @type {Settings} */
+export const DEFAULTS = {
+  server: "http://127.0.0.1:8714",
+  token: "",
+  ignored: [],
+  privateHosts: false,
+  overlay: true,
+};
+
+// Local storage, since synced storage would hand the token and the ignored sites to the browser's maker.
+const storage = chrome.storage.local;
+
+/** @returns {Promise<Settings>} */
+export const loadSettings = () => storage.get({ ...DEFAULTS });
+
+/** @param {Partial<Settings>} changes */
+export const saveSettings = (changes) => storage.set(changes);
+
+/** The host permission that reaching a server takes. Firefox's patterns cannot name a port. */
+export function accessTo(/** @type {string} */ server) {
+  const { protocol, hostname } = new URL(server);
+  return { origins: [`${protocol}//${hostname}/*`] };
+}
+
+/** A typed server address as a setting. Throws an error that names the mend. */
+export function parseServer(/** @type {string} */ typed) {
+  const text = typed.trim() || DEFAULTS.server;
+  const hasScheme = text.includes("://");
+  const url = URL.parse(hasScheme ? text : `http://${text}`);
+  if (!url || !/^https?:$/.test(url.protocol) || /[%*]/.test(url.hostname)) {
+    throw new Error(`“${text}” is not a server address. Write it like ${DEFAULTS.server}.`);
+  }
+  if (url.username || url.password) {
+    throw new Error("Leave the user name and password out of the address, and fill in the token instead.");
+  }
+  if (!hasScheme && !isPrivateHost(url.hostname)) return parseServer(`https://${text}`);
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+/** A pasted token as a setting. Throws an error that names the mend. */
+export function parseToken(/** @type {string} */ typed) {
+  const token = typed.trim();
+  if (/[^ -~]/.test(token)) {
+    throw new Error("The token has a character that is not plain ASCII. Copy it again from the server.");
+  }
+  return token;
+}
+
+/** Typed sites, as names, wildcards or whole addresses, as host names. Throws an error that names the mend. */
+export function parseSites(/** @type {string} */ typed) {
+  const hosts = (typed.match(/[^\s,;]+/g) ?? []).map((site) => {
+    const bare = site.replace(/^(https?:\/\/)?(\*?\.)?/i, "");
+    const host = URL.parse(`http://${bare}`)?.hostname;
+    if (!host || /[%*]/.test(host) || /^[^/]+:\/\//.test(bare)) {
+      throw new Error(`“${site}” is not a site. Write one on each line, like bank.example.`);
+    }
+    return host.replace(/\.$/, "").replace(/^www\.(?=.*\.)/, "");
+  });
+  return [...new Set(hosts)];
+}

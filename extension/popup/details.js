@@ -1,0 +1,72 @@
+// The popup's history and strongest backlinks, which take requests of their own.
+
+import { explorer, request } from "../lib/api.js";
+import { byId, setText } from "../lib/dom.js";
+import { score } from "../lib/rating.js";
+import { showHistory } from "./history.js";
+
+/** @import { Settings } from "../lib/settings.js" */
+/** @typedef {{ source: string, ur: number, dr: number, anchor: string | null, passes: number }} Backlink */
+
+// A page's rating can change many times a second, and reports cost the server more than lookups do.
+const REST_MS = 1000;
+
+/** @type {{ settings: Settings, url: string } | undefined} */
+let wanted;
+let shownUrl = "";
+let loading = false;
+
+/**
+ * Load and show a page's details. Without them the rest of the popup stands.
+ * @param {Settings} settings
+ * @param {string} url
+ */
+export async function showDetails(settings, url) {
+  if (url !== shownUrl) byId("history").hidden = byId("strongest").hidden = true;
+  shownUrl = url;
+  wanted = { settings, url };
+  if (loading) return;
+  loading = true;
+  while (wanted) {
+    const page = wanted;
+    wanted = undefined;
+    const query = `url=${encodeURIComponent(page.url)}`;
+    const [overview, backlinks] = await Promise.all(
+      [`/v1/overview?${query}`, `/v1/backlinks?${query}&limit=3`].map((path) =>
+        request(page.settings, path).catch(() => null),
+      ),
+    );
+    if (page.url !== shownUrl) continue;
+    showHistory(overview?.history ?? []);
+    showBacklinks(page.settings.server, backlinks?.rows ?? []);
+    await new Promise((resolve) => setTimeout(resolve, REST_MS));
+  }
+  loading = false;
+}
+
+/**
+ * @param {string} server
+ * @param {Backlink[]} backlinks
+ */
+function showBacklinks(server, backlinks) {
+  byId("strongest").hidden = !backlinks.length;
+  // Rows are reused, so that a live change does not take the keyboard's focus away.
+  const list = byId("sources");
+  while (list.children.length > backlinks.length) list.lastElementChild?.remove();
+  for (const [index, backlink] of backlinks.entries()) {
+    if (!list.children[index]) list.append(byId("source", HTMLTemplateElement).content.cloneNode(true));
+    const row = list.children[index];
+    const link = row.querySelector("a");
+    link?.setAttribute("href", explorer.page(server, backlink.source));
+    link?.setAttribute("title", backlink.source);
+    setText(link, backlink.source.replace(/^https?:\/\/(www\.)?/, ""));
+    setText(row.querySelector("bdi"), backlink.anchor ? `“${backlink.anchor}”` : "");
+    for (const [column, name] of /** @type {const} */ (["ur", "dr"]).entries()) {
+      const cell = row.querySelectorAll("b")[column];
+      const { text, colour } = score(backlink[name]);
+      setText(cell, text);
+      cell.ariaLabel = `${name.toUpperCase()} ${text}`;
+      cell.style.setProperty("--band", colour);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+// A small chart of each rating's past, under its gauge.
+
+import { byId, setText } from "../lib/dom.js";
+import { score } from "../lib/rating.js";
+
+const DAY_MS = 86_400_000;
+// In the charts' own units. The last value gets a stretch of its own past `today`, so that it can be seen.
+const CHART = { today: 152, right: 160, middle: 16, swing: 28, bottom: 36 };
+// Filling the chart's height with a move of a point or two would make it look like a leap.
+const LEAST_RANGE = 5;
+
+/** @param {{ day: string, ur: number, dr: number }[]} history Oldest first, and ending today. */
+export function showHistory(history) {
+  byId("history").hidden = history.length < 2;
+  if (history.length < 2) return;
+  const offsets = history.map(({ day }) => (Date.parse(day) - Date.parse(history[0].day)) / DAY_MS);
+  const days = offsets[offsets.length - 1];
+  const period = days === 1 ? "since yesterday" : `last ${days} days`;
+  setText(byId("history-span"), period);
+
+  for (const name of /** @type {const} */ (["ur", "dr"])) {
+    const values = history.map((point) => point[name]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    const scale = CHART.swing / Math.max(high - low, LEAST_RANGE);
+    const ys = values.map((value) => CHART.middle - scale * (value - (low + high) / 2));
+    // A rating holds its value until the next point, so the line steps.
+    const steps = ys.map((y, index) => `H${(offsets[index] / days) * CHART.today}V${y}`);
+    const line = `M0 ${ys[0]}${steps.join("")}H${CHART.right}`;
+
+    const chart = byId(`${name}-trend`, SVGSVGElement);
+    const [first, last] = [score(values[0]), score(values[values.length - 1])];
+    chart.style.setProperty("--band", last.colour);
+    chart.ariaLabel = `${name.toUpperCase()} went from ${first.text} to ${last.text}, ${period}`;
+    chart.querySelector(".line")?.setAttribute("d", line);
+    chart.querySelector(".area")?.setAttribute("d", `${line}V${CHART.bottom}H0z`);
+  }
+}

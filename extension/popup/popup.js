@@ -1,0 +1,109 @@
+// The popup shows what the worker knows about its window's front tab, for as long as it is open.
+
+import { explorer } from "../lib/api.js";
+import { byId, setText } from "../lib/dom.js";
+import { caption, count, scores } from "../lib/rating.js";
+import { DEFAULTS, loadSettings, parseSites, saveSettings } from "../lib/settings.js";
+import { explain } from "../lib/state.js";
+import { showDetails } from "./details.js";
+import { showGauge } from "./gauge.js";
+
+/** @import { Rating } from "../lib/rating.js" */
+/** @import { TabState } from "../lib/state.js" */
+
+const [settings, { id: windowId }] = await Promise.all([loadSettings(), chrome.windows.getCurrent()]);
+/** @type {TabState} */
+let tab;
+/** @type {Rating | undefined} */
+let firstSeen;
+
+connect();
+byId("options").onclick = byId("open-options").onclick = () => chrome.runtime.openOptionsPage();
+byId("ignore").onclick = async () => {
+  const { ignored } = await loadSettings();
+  await saveSettings({ ignored: [...new Set([...ignored, ...parseSites(new URL(tab.address).hostname)])] });
+};
+byId("copy").onclick = async () => {
+  await navigator.clipboard.writeText(byId("command").textContent);
+  setText(byId("copy"), "Copied");
+};
+byId("links").onclick = async () => {
+  const files = ["/content/panel.js", "/content/links.js"];
+  try {
+    await chrome.scripting.executeScript({ target: { tabId: tab.tabId }, files });
+    window.close();
+  } catch {
+    byId("links-problem").hidden = false;
+  }
+};
+
+function connect() {
+  const port = chrome.runtime.connect({ name: String(windowId) });
+  port.onMessage.addListener(show);
+  // Connecting starts a worker that was stopped.
+  port.onDisconnect.addListener(() => setTimeout(connect, 250));
+}
+
+function show(/** @type {TabState} */ latest) {
+  if (JSON.stringify(latest) === JSON.stringify(tab)) return;
+  tab = latest;
+  const { state } = tab;
+  const page = /^https?:/.test(tab.address) ? new URL(tab.address) : undefined;
+  setText(byId("host"), page?.host ?? "Ripplerank");
+  setText(byId("path"), page ? page.pathname + page.search : "");
+  byId("ignore").hidden = state.kind === "withheld";
+  byId("rated").hidden = state.kind !== "rated";
+  byId("unrated").hidden = state.kind === "rated";
+  if (state.kind === "rated") return showRating(state.rating);
+
+  const { title, detail } = explain(state);
+  setText(byId("problem"), title);
+  setText(byId("mend"), detail);
+  setText(byId("announcement"), title);
+  byId("unrated").className = state.kind;
+  byId("open-options").hidden = !detail.includes("options");
+}
+
+function showRating(/** @type {Rating} */ rating) {
+  if (firstSeen?.url !== rating.url) firstSeen = rating;
+  const { ur, dr } = scores(rating);
+  showGauge(byId("ur"), ur, firstSeen.ur);
+  showGauge(byId("dr"), dr, firstSeen.dr);
+  setText(byId("announcement"), caption({ ur, dr }));
+
+  setText(byId("backlinks"), rating.known ? count(rating.backlinks) : "–");
+  setText(byId("ref-domains"), rating.known ? count(rating.ref_domains) : "–");
+  setText(byId("internal-links"), rating.known ? count(rating.internal_links) : "–");
+  setText(byId("site-ref-domains"), count(rating.site_ref_domains));
+  setText(byId("baseline"), rating.baseline === null ? "none" : String(Math.round(rating.baseline)));
+  // A served rating may be 0.1 off, and so may stand that far above the baseline that it rests on.
+  const onBaseline = rating.baseline !== null && rating.dr < rating.baseline + 0.11;
+  setText(byId("basis"), onBaseline ? "its baseline" : "its links");
+  byId("page-counts").hidden = byId("site-counts").hidden = dr.value === null;
+
+  byId("gone").hidden = rating.status !== "gone";
+  byId("redirect").hidden = !rating.redirects_to;
+  if (rating.redirects_to) {
+    const target = byId("redirect-target", HTMLAnchorElement);
+    setText(target, rating.redirects_to);
+    target.href = explorer.page(settings.server, rating.redirects_to);
+  }
+
+  byId("unknown").hidden = rating.known;
+  byId("import").hidden = dr.value !== null;
+  setText(byId("unknown-title"), `This ${dr.value === null ? "site" : "page"} is not in the index yet`);
+  setText(byId("command"), crawlCommand(new URL(rating.url).origin));
+
+  byId("explore", HTMLAnchorElement).href = rating.known
+    ? explorer.page(settings.server, rating.url)
+    : explorer.site(settings.server, rating.domain);
+  void showDetails(settings, rating.url);
+}
+
+function crawlCommand(/** @type {string} */ site) {
+  const server = settings.server === DEFAULTS.server ? [] : ["--server", settings.server];
+  // A host name may hold $, ; and quotes, and this goes into a shell.
+  const quote = (/** @type {string} */ word) =>
+    /^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return ["ripplerank", "crawl", site, ...server].map(quote).join(" ");
+}

@@ -1,0 +1,46 @@
+// The background worker. The browser may stop it at any time, and any listener here starts it again.
+
+import { problemOf } from "../lib/api.js";
+import { screen } from "../lib/privacy.js";
+import { loadSettings } from "../lib/settings.js";
+import { rateLinks, rateResults } from "./overlays.js";
+import { follow, restart, serve } from "./tabs.js";
+
+/** @import { Result } from "./overlays.js" */
+/** @typedef {{ ask: "styles" } | { ask: "results", results: Result[] } | { ask: "links", addresses: string[] }} Question */
+
+chrome.runtime.onStartup.addListener(follow);
+chrome.tabs.onActivated.addListener(follow);
+chrome.tabs.onRemoved.addListener(follow);
+chrome.tabs.onUpdated.addListener((_id, change, tab) => {
+  // A reload keeps the address, but the browser wipes the tab's icon.
+  if (tab.active && (change.url || change.status)) void follow();
+});
+chrome.storage.onChanged.addListener(restart);
+chrome.runtime.onConnect.addListener(serve);
+chrome.runtime.onMessage.addListener((question, sender, reply) => {
+  answer(question, sender.url ?? "").then(
+    (value) => reply({ value }),
+    (error) => reply({ problem: problemOf(error) }),
+  );
+  return true;
+});
+
+// Without it, a worker that was stopped while the user reads one page would leave that page's icon stale.
+chrome.alarms.onAlarm.addListener(follow);
+void chrome.alarms.create("wake", { periodInMinutes: 0.5 });
+
+void follow();
+
+/**
+ * A content script's answer; null if the user wants nothing shown on its page.
+ * @param {Question} question
+ * @param {string} page
+ */
+async function answer(question, page) {
+  if (question.ask === "styles") return (await fetch(chrome.runtime.getURL("content/overlay.css"))).text();
+  const settings = await loadSettings();
+  if (screen(page, settings).reason) return null;
+  if (question.ask === "links") return rateLinks(settings, question.addresses);
+  return settings.overlay ? rateResults(settings, question.results) : null;
+}

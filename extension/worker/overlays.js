@@ -1,0 +1,125 @@
+// Answers the content scripts. They only read and draw pages: screening, lookups and wording happen here.
+
+import { fetchRatings } from "../lib/api.js";
+import { screen } from "../lib/privacy.js";
+import { count, score, scores } from "../lib/rating.js";
+import { explain } from "../lib/state.js";
+import { toCsv } from "./csv.js";
+import { destination } from "./wrappers.js";
+
+/** @import { Rating, Score } from "../lib/rating.js" */
+/** @import { Settings } from "../lib/settings.js" */
+
+/** @typedef {{ href: string, displayed: string, title: string }} Result */
+/** @typedef {{ name: "UR" | "DR", score: Score, note: string }} Figure */
+/** @typedef {{ figures: Figure[], note: string }} Row */
+/** @typedef {{ rows: Row[], summary: Row, csv: string }} Report */
+
+const STATUS_NOTES = { live: "", redirect: "Redirects", gone: "Deleted" };
+const CSV_HEADER = [
+  "position",
+  "title",
+  "url",
+  "domain",
+  "ur",
+  "dr",
+  "backlinks",
+  "ref_domains",
+  "site_ref_domains",
+  "note",
+];
+
+/**
+ * What is known of one address. `page` and `site` are its rating, where that has a UR and a DR to show.
+ * @typedef {{ url?: string, domain?: string, page?: Rating, site?: Rating, note: string }} Finding
+ */
+
+/**
+ * @param {Settings} settings
+ * @param {Result[]} results
+ * @returns {Promise<Report>}
+ */
+export async function rateResults(settings, results) {
+  const targets = results.map(destination);
+  const addresses = targets.map(({ address }) => address);
+  /** @type {Finding[]} */
+  const findings = (await lookUp(settings, addresses)).map((finding, index) => {
+    const { address, exact } = targets[index];
+    if (exact) return { ...finding, url: finding.url ?? address };
+    return { domain: finding.domain, site: finding.site, note: "Address hidden by the search engine" };
+  });
+  const table = findings.map(({ url, domain, page, site, note }, index) => [
+    ...[index + 1, results[index].title, url, domain, page?.ur, site?.dr],
+    ...[page?.backlinks, page?.ref_domains, site?.site_ref_domains, note],
+  ]);
+  return { rows: findings.map(describe), summary: summarise(findings), csv: toCsv([CSV_HEADER, ...table]) };
+}
+
+/**
+ * A row for each link's target, in order.
+ * @param {Settings} settings
+ * @param {string[]} addresses
+ */
+export async function rateLinks(settings, addresses) {
+  return (await lookUp(settings, addresses)).map(describe);
+}
+
+/**
+ * @param {Settings} settings
+ * @param {string[]} addresses
+ * @returns {Promise<Finding[]>}
+ */
+async function lookUp(settings, addresses) {
+  const screened = addresses.map((address) => screen(address, settings));
+  const urls = screened.flatMap(({ url }) => url ?? []);
+  const answers = urls.length ? await fetchRatings(settings, urls) : undefined;
+  return screened.map(({ url, reason }) => {
+    if (reason) return { note: explain({ kind: "withheld", reason }).title };
+    const rating = answers?.get(url);
+    if (!rating || "error" in rating) return { url, note: "Cannot be rated" };
+    const { domain, status } = rating;
+    const { ur, dr } = scores(rating);
+    if (dr.value === null) return { url, domain, note: "Site not in the index" };
+    if (ur.value === null) return { url, domain, site: rating, note: "Page not in the index" };
+    return { url, domain, site: rating, page: rating, note: STATUS_NOTES[status] };
+  });
+}
+
+/** @returns {Row} */
+function describe(/** @type {Finding} */ { domain, page, site, note }) {
+  const figures = [
+    figure("UR", page?.ur, referring(page?.ref_domains)),
+    figure("DR", site?.dr, referring(site?.site_ref_domains)),
+  ];
+  return { figures: domain ? figures : [], note };
+}
+
+/**
+ * The competition. A page that the index lacks is not known to be weak, so it is left out.
+ * @returns {Row}
+ */
+function summarise(/** @type {Finding[]} */ findings) {
+  const urs = findings.flatMap(({ page }) => page?.ur ?? []);
+  const drs = findings.flatMap(({ site }) => site?.dr ?? []);
+  const weakest = findings.findIndex(({ page }) => page?.ur === Math.min(...urs));
+  return {
+    figures: [
+      figure("UR", median(urs), "median"),
+      figure("UR", findings[weakest]?.page?.ur, urs.length ? `weakest (#${weakest + 1})` : "weakest"),
+      figure("DR", median(drs), "median"),
+    ],
+    note: `${urs.length} of ${findings.length} with a UR`,
+  };
+}
+
+/** @type {(name: Figure["name"], value: number | undefined, note: string) => Figure} */
+const figure = (name, value, note) => ({ name, score: score(value ?? null), note });
+
+function referring(/** @type {number | undefined} */ domains) {
+  return domains === undefined ? "" : `${count(domains)} ref. ${domains === 1 ? "domain" : "domains"}`;
+}
+
+function median(/** @type {number[]} */ values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return sorted.length ? (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 : undefined;
+}

@@ -1,0 +1,65 @@
+// Follows the front tab of each window, and keeps its icon and any open popup current.
+
+import { screen } from "../lib/privacy.js";
+import { loadSettings } from "../lib/settings.js";
+import { showIcon } from "./icon.js";
+import { Watch } from "./watch.js";
+
+/** @import { TabState } from "../lib/state.js" */
+
+// A quick answer replaces the old numbers without a blink. A slow one must not leave them on another page.
+const PATIENCE_MS = 150;
+
+/** @type {chrome.tabs.Tab[]} */
+let tabs = [];
+/** @type {Set<chrome.runtime.Port>} */
+const popups = new Set();
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let patience;
+let session = start();
+
+async function start() {
+  const settings = await loadSettings();
+  return { settings, watch: new Watch(settings, show) };
+}
+
+/** Catch up with the browser's tabs. Tabs in the background are never looked up. */
+export async function follow() {
+  tabs = await chrome.tabs.query({ active: true });
+  const { settings, watch } = await session;
+  watch.set(tabs.flatMap((tab) => screen(tab.url ?? "", settings).url ?? []));
+  await show();
+}
+
+/** Start again under changed settings. */
+export async function restart() {
+  const old = session;
+  session = start();
+  (await old).watch.close();
+  await follow();
+}
+
+/** Keep a popup told about the front tab of the window whose id is the port's name. */
+export async function serve(/** @type {chrome.runtime.Port} */ popup) {
+  popups.add(popup);
+  popup.onDisconnect.addListener(() => popups.delete(popup));
+  await follow();
+}
+
+async function show(patient = true) {
+  const { settings, watch } = await session;
+  clearTimeout(patience);
+  for (const { id: tabId, windowId, url: address = "" } of tabs) {
+    if (tabId === undefined) continue;
+    const { url, reason } = screen(address, settings);
+    /** @type {TabState} */
+    const tab = { tabId, address, state: reason ? { kind: "withheld", reason } : watch.state(url) };
+    if (patient && tab.state.kind === "waiting") {
+      clearTimeout(patience);
+      patience = setTimeout(show, PATIENCE_MS, false);
+      continue;
+    }
+    showIcon(tabId, tab.state);
+    for (const popup of popups) if (popup.name === String(windowId)) popup.postMessage(tab);
+  }
+}

@@ -1,0 +1,115 @@
+// Keeps the ratings of a few addresses current over /v1/watch, and reconnects by itself.
+
+import { fetchRatings, problemOf } from "../lib/api.js";
+
+/** @import { Answer, Problem } from "../lib/api.js" */
+/** @import { Settings } from "../lib/settings.js" */
+/** @import { State } from "../lib/state.js" */
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 5000;
+// The server speaks at least every 10 s. A connection that sleep or a network change broke never says so.
+const SILENCE_MS = 25_000;
+
+export class Watch {
+  #settings;
+  #onChange;
+  /** @type {string[]} */
+  #urls = [];
+  /** @type {Map<string, Answer>} */
+  #answers = new Map();
+  /** @type {Problem | undefined} */
+  #problem;
+  /** @type {WebSocket | undefined} */
+  #socket;
+  #running = false;
+  #closed = false;
+  #retryMs = FIRST_RETRY_MS;
+  #retryNow = () => {};
+
+  /**
+   * @param {Settings} settings
+   * @param {() => void} onChange
+   */
+  constructor(settings, onChange) {
+    this.#settings = settings;
+    this.#onChange = onChange;
+  }
+
+  /** Replace the watched addresses, which must have passed `screen`. */
+  set(/** @type {string[]} */ urls) {
+    if (urls.join(" ") === this.#urls.join(" ")) return;
+    this.#urls = urls;
+    this.#answers = new Map([...this.#answers].filter(([url]) => urls.includes(url)));
+    this.#subscribe();
+    this.#retryNow();
+    if (!this.#running) void this.#run();
+  }
+
+  /** @returns {State} */
+  state(/** @type {string} */ url) {
+    if (this.#problem) return { kind: "failed", problem: this.#problem };
+    const answer = this.#answers.get(url);
+    if (!answer) return { kind: "waiting" };
+    if ("error" in answer)
+      return { kind: "refused", problem: { title: "Cannot be rated", detail: answer.error } };
+    return { kind: "rated", rating: answer };
+  }
+
+  close() {
+    this.#closed = true;
+    this.#socket?.close();
+  }
+
+  async #run() {
+    this.#running = true;
+    while (this.#urls.length && !this.#closed) {
+      try {
+        // A failed socket tells no cause, and browsers delay the next one by up to a minute. So ask first.
+        this.#answers = await fetchRatings(this.#settings, this.#urls);
+        this.#problem = undefined;
+        this.#onChange();
+        if (!this.#closed) await this.#listen();
+      } catch (error) {
+        this.#problem = problemOf(error);
+        this.#onChange();
+      }
+      await new Promise((resolve) => {
+        this.#retryNow = () => resolve(undefined);
+        setTimeout(resolve, this.#retryMs);
+      });
+      this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    }
+    this.#problem = undefined;
+    this.#running = false;
+  }
+
+  /** Take answers from a new socket, until it closes or falls silent. */
+  async #listen() {
+    const socket = new WebSocket(`${this.#settings.server.replace(/^http/, "ws")}/v1/watch`);
+    this.#socket = socket;
+    await new Promise((resolve) => {
+      let silence = setTimeout(resolve, SILENCE_MS);
+      socket.onopen = () => this.#subscribe();
+      socket.onclose = resolve;
+      socket.onmessage = ({ data }) => {
+        clearTimeout(silence);
+        silence = setTimeout(resolve, SILENCE_MS);
+        this.#receive(JSON.parse(data));
+      };
+    });
+    socket.close();
+  }
+
+  #subscribe() {
+    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    this.#socket.send(JSON.stringify({ urls: this.#urls, token: this.#settings.token || undefined }));
+  }
+
+  #receive(/** @type {Answer} */ answer) {
+    this.#retryMs = FIRST_RETRY_MS;
+    // A keep-alive has no address. Passing it on makes an API call, without which Firefox would suspend us.
+    if (this.#urls.includes(answer.url)) this.#answers.set(answer.url, answer);
+    this.#onChange();
+  }
+}
