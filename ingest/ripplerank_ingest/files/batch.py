@@ -1,0 +1,113 @@
+"""Some thousand rows of a table, held by column.
+
+Arrow and numpy do what has to be done for every row. Python sees each distinct value of a column once.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import DTypeLike, NDArray
+
+from .cells import Skip
+from .layout import Layout
+from .report import Report, Tally
+
+Mask = NDArray[np.bool_]
+_BLANKS = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\N{BOM}"
+
+
+class Batch:
+    """Rows leave `usable` as they are skipped or rejected, so each is reported once, for its first fault."""
+
+    def __init__(
+        self, numbers: NDArray[np.int64], columns: Mapping[str, pa.Array], layout: Layout, report: Report
+    ) -> None:
+        self.numbers = numbers
+        self._columns = {role: pc.utf8_trim(column, _BLANKS) for role, column in columns.items()}
+        self._distinct: dict[str, tuple[list[str], NDArray[np.int32]]] = {}
+        self._layout = layout
+        self._report = report
+        self.usable: Mask = reduce(np.logical_or, map(self.is_filled, columns))
+        report.read += int(self.usable.sum())
+        role = next(role for role in reversed(layout.format.required) if role in columns)
+        repeats = to_numpy(pc.equal(self.text(role), layout.column_name(role)))
+        self.skip(repeats, "the header again")
+
+    @classmethod
+    def of_rows(
+        cls, numbers: Sequence[int], rows: Sequence[Sequence[str]], layout: Layout, report: Report
+    ) -> "Batch":
+        """From rows that are at least as long as the header."""
+        columns = {
+            role: pa.array([row[i] for row in rows], pa.string()) for role, i in layout.columns.items()
+        }
+        return cls(np.array(numbers, np.int64), columns, layout, report)
+
+    def text(self, role: str) -> pa.Array:
+        """The trimmed cells of a column. A column that the table lacks is empty."""
+        return self._columns[role] if role in self._columns else pa.repeat("", len(self.numbers))
+
+    def rewrite(self, role: str, column: pa.Array) -> None:
+        self._columns[role] = column
+        self._distinct.pop(role, None)
+
+    def is_filled(self, role: str) -> Mask:
+        return to_numpy(pc.not_equal(self.text(role), ""))
+
+    def parse(
+        self, role: str, read: Callable[[str], Any], dtype: DTypeLike = object, *, without: str | None = None
+    ) -> NDArray[Any]:
+        """What `read` makes of each cell, with 0 or None where it raises.
+
+        `Skip` skips the row, and another ValueError rejects it. If the row can do `without` the cell, it
+        stays, with a warning.
+        """
+        if role not in self._distinct:
+            encoded = self.text(role).dictionary_encode()
+            self._distinct[role] = encoded.dictionary.to_pylist(), to_numpy(encoded.indices)
+        texts, codes = self._distinct[role]
+        values, errors = [], {}
+        for text in texts:
+            try:
+                values.append(read(text))
+            except ValueError as error:
+                errors[len(values)] = error.with_traceback(None)
+                values.append(None if dtype is object else 0)
+        if errors:
+            failed = self.usable & np.isin(codes, list(errors))
+            if without:
+                self.tally(failed, self._report.warn, f"{self._name(role)} is unreadable, so {without}")
+            else:
+                self._drop(failed, role, [errors[code] for code in codes[failed].tolist()])
+        parsed: NDArray[Any] = np.fromiter(values, dtype, len(values))[codes]
+        return parsed
+
+    def skip(self, rows: Mask, cause: str) -> None:
+        self.tally(rows, self._report.skip, cause)
+        self.usable &= ~rows
+
+    def tally(self, rows: Mask, tallies: Callable[[str], Tally], cause: str) -> None:
+        """Count those of the rows that are still usable."""
+        if numbers := self.numbers[rows & self.usable].tolist():
+            tallies(cause).add(*numbers)
+
+    def _drop(self, rows: Mask, role: str, errors: Sequence[ValueError]) -> None:
+        name = self._name(role)
+        for number, error in zip(self.numbers[rows].tolist(), errors, strict=True):
+            if isinstance(error, Skip):
+                self._report.skip(str(error)).add(number)
+            else:
+                self._report.reject(number, f"{name}: {error}")
+        self.usable &= ~rows
+
+    def _name(self, role: str) -> str:
+        return self._layout.column_name(role) if role in self._layout.columns else role
+
+
+def to_numpy(column: pa.Array) -> NDArray[Any]:
+    array: NDArray[Any] = column.to_numpy(zero_copy_only=False)
+    return array

@@ -1,0 +1,83 @@
+"""Reads one cell as people and spreadsheets write it. Each function raises ValueError with the cause."""
+
+import math
+import re
+import unicodedata
+
+from ..identity import with_scheme
+from .report import quote
+
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "1", "vrai", "oui", "wahr", "ja", "verdadero", "vero"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "faux", "non", "falsch", "nein", "falso"), False),
+}
+_NO_VALUE = ("", "na", "nan", "null", "none")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
+# Without a scheme any word or number would parse as a host, and a relative link's file name as a domain.
+_BARE_ADDRESS = re.compile(
+    r"(//)?(localhost|\d+(\.\d+){3}|([^\s/@:.?#]+\.)+(?!(html?|php|aspx?|pdf)\b)[^\W\d_][^\s/@:.?#]+)"
+    r"\.?(:\d+)?([/?#]|$)",
+    re.IGNORECASE,
+)
+_OTHER_SCHEME = re.compile(r"(mailto|tel|sms|callto|javascript|data):|(?!https?:)[a-z][a-z0-9+.-]*://", re.I)
+
+
+class Skip(ValueError):
+    """The cell is sound, but its row makes no event. Rows are tallied by the message."""
+
+
+def keyword(text: str) -> str:
+    """A column name or a keyword without its letter case, spaces and punctuation."""
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text)).casefold()
+
+
+def is_filled(text: str) -> bool:
+    return keyword(text) not in _NO_VALUE
+
+
+def is_address(text: str) -> bool:
+    return text[:8].lower().startswith(("https://", "http://")) or bool(_BARE_ADDRESS.match(text))
+
+
+def address(text: str) -> str:
+    """The cell as an absolute URL."""
+    if is_address(text):
+        return with_scheme(text)
+    if _OTHER_SCHEME.match(text):
+        raise Skip("not a web page (mailto:, tel: and the like)")
+    if not text:
+        raise ValueError("the cell is empty")
+    raise ValueError(f"{quote(text)} is not a web address; write it like https://example.com/a")
+
+
+def flag(text: str, default: bool = False) -> bool:
+    if not is_filled(text):
+        return default
+    if (value := _FLAGS.get(keyword(text.removesuffix(".0")))) is None:
+        raise ValueError(f"{quote(text)} is neither true nor false")
+    return value
+
+
+def rating(text: str) -> float:
+    """A rating has no thousands, so a comma in it is a decimal comma. An empty cell is 0."""
+    value = _number(text) if text else 0.0
+    if not 0 <= value <= 100:
+        raise ValueError(f"{quote(text)} is not a rating from 0 to 100")
+    return value
+
+
+def whole_number(text: str) -> int:
+    """A rank or a status code has no fraction, so a mark before three digits separates thousands."""
+    plain = unicodedata.normalize("NFKC", text)
+    value = _number(re.sub(r"\D", "", plain) if _THOUSANDS.fullmatch(plain) else plain)
+    if not (value.is_integer() and 1 <= value < 2**53):
+        raise ValueError(f"{quote(text)} is not a whole number from 1 up")
+    return int(value)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan

@@ -1,0 +1,60 @@
+"""Files of events, and web archives, which become events as they are read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, cast
+
+from ..events import decode_events, encode_events
+from ..identity import Identity
+from .report import BadFile, Damaged, Report
+from .sender import Sender
+from .source import Stream
+
+_LINES_TRIED = 50
+_JSON_ARRAY = re.compile(rb"\s*\[\s*[{\]]")
+
+
+def holds_events(first_block: bytes) -> bool:
+    """Whether the opening lines hold an event. Raises `BadFile` for JSON of another kind."""
+    if _JSON_ARRAY.match(first_block):
+        raise BadFile("it is one JSON array; write one event on each line, as jq -c '.[]' does")
+    decoded = decode_events(b"\n".join(first_block.lstrip().split(b"\n", _LINES_TRIED)[:_LINES_TRIED]))
+    if not decoded.events and first_block.lstrip().startswith(b"{") and decoded.rejected:
+        raise BadFile(f"it is JSON, but does not start with events: {decoded.rejected[0].error}")
+    return bool(decoded.events)
+
+
+def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes, range]]:
+    """Whole lines as they stand, with their numbers. Checking them is left to the index."""
+    try:
+        for block in blocks:
+            end = block.rfind(b"\n") + 1
+            rejected = decode_events(block[end:]).rejected
+            is_cut = bool(rejected) and "truncated" in rejected[0].error
+            lines = block[:end] if is_cut or end == len(block) else block + b"\n"
+            first = report.read + 1
+            report.read += lines.count(b"\n")
+            yield lines, range(first, report.read + 1)
+            if is_cut:
+                raise Damaged("it is cut off")
+    except BadFile as error:
+        raise BadFile(f"{error} after line {report.read:,}; mend the file and import it again") from None
+
+
+def warc_lines(
+    stream: Stream, sender: Sender, identity: Identity, report: Report
+) -> Iterator[tuple[bytes, range]]:
+    from ..warc import DamagedWarc, read_warc
+
+    def skip(record: int, cause: str) -> None:
+        # A cause may quote an address, so their number has no bound of its own.
+        report.skip(cause if cause in report.skipped or len(report.skipped) < 20 else "other causes").add(
+            record
+        )
+
+    try:
+        for event in read_warc(cast(BinaryIO, stream), identity, sender.pages, skip):
+            report.read += 1
+            yield encode_events([event]), range(report.read, report.read + 1)
+    except DamagedWarc as error:
+        raise BadFile(str(error)) from None

@@ -1,0 +1,110 @@
+"""The tables that can be imported. A new format is a new entry in `FORMATS`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+
+class Kind(IntEnum):
+    """What a row says about a page. Of the three that end a page's links, the first listed wins."""
+
+    LINK = 0
+    LOST_LINK = 1
+    REDIRECT = 2
+    CANONICAL = 3
+    GONE = 4
+    LOST_REDIRECT = 5
+    ANSWERS = 6
+    """The page answered 200."""
+    MOVED = 7
+    """The page answered 3xx, and the row does not say where to."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    columns: Mapping[str, tuple[str, ...]]
+    """By role, the names that the column goes by, the best first."""
+    required: tuple[str, ...] = ("source", "target")
+    mark: str | None = None
+    """A column that tells this format from others that have the same required ones."""
+    types: Mapping[str, Kind] = field(default_factory=dict)
+    """What a row is, by the keyword in its `type` column."""
+    other_types: Kind | None = Kind.LINK
+    """What any other row is. None skips it."""
+
+    @property
+    def has_links(self) -> bool:
+        return "source" in self.required
+
+
+_LINKS = {
+    "source": ("source", "from", "source url", "from url", "source page"),
+    "target": ("destination", "target", "to", "destination url", "target url", "to url", "target page"),
+    "anchor": ("anchor", "anchor text", "link text", "ancrage"),
+    "alt": ("alt text", "texte alt"),
+    "rel": ("rel",),
+    "follow": ("follow", "suivre"),
+    "nofollow": ("nofollow", "flag nofollow"),
+    "ugc": ("ugc",),
+    "sponsored": ("sponsored",),
+    "lost": ("lost link", "flag deleted"),
+    "first-seen": ("first seen", "first indexed date"),
+}
+
+LINK_TABLE = Format("table of links", _LINKS)
+RANKED_DOMAINS = Format(
+    "ranked domains", {"rank": ("global rank", "rank"), "domain": ("domain",)}, required=("rank", "domain")
+)
+
+# The first that fits a header is taken.
+FORMATS = (
+    Format(
+        "Screaming Frog links",
+        _LINKS | {"type": ("type",), "target": ("destination",), "status": ("status code", "code de statut")},
+        required=("type", "source", "target"),
+        types={
+            **dict.fromkeys(("hyperlink", "ahref", "href", "hyperlien"), Kind.LINK),
+            **dict.fromkeys(("httpredirect", "redirectionhttp"), Kind.REDIRECT),
+            **dict.fromkeys(("htmlcanonical", "httpcanonical", "canoniquehtml"), Kind.CANONICAL),
+        },
+        other_types=None,
+    ),
+    Format(
+        "Screaming Frog response codes",
+        {"source": ("address",), "target": ("redirect url", "redirect uri")},
+        mark="status code",
+        other_types=Kind.REDIRECT,
+    ),
+    Format(
+        "Ahrefs backlinks",
+        _LINKS
+        | {
+            "source": ("referring page url",),
+            "type": ("type",),
+            "chain": ("redirect chain urls",),
+            "lost-reason": ("lost status",),
+            "source-rating": ("domain rating",),
+        },
+        mark="referring page url",
+        types={"redirect": Kind.REDIRECT, "canonical": Kind.CANONICAL},
+    ),
+    Format("Semrush backlinks", _LINKS, mark="lost link"),
+    Format("Majestic backlinks", _LINKS, mark="flag nofollow"),
+    LINK_TABLE,
+    Format("Search Console links", _LINKS | {"source": ("linking page",)}, required=("source",)),
+    Format(
+        "rated domains",
+        {"domain": ("domain", "target"), "rating": ("dr", "domain rating")},
+        required=("domain", "rating"),
+    ),
+    Format(
+        "Common Crawl ranks",
+        {"rank": ("harmonicc pos",), "reversed-domain": ("host rev",)},
+        required=("rank", "reversed-domain"),
+    ),
+    Format("Majestic Million", RANKED_DOMAINS.columns, RANKED_DOMAINS.required, mark="global rank"),
+    RANKED_DOMAINS,
+)
+
+ROLES = tuple(dict.fromkeys(role for format in FORMATS for role in format.columns))

@@ -1,0 +1,133 @@
+"""Recognises each file and takes it into the index.
+
+The readers of tables are imported when a table turns up: Arrow takes longer to load than a small file of
+events takes to import.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from ..destination import Destination
+from ..identity import Identity
+from .event_files import event_lines, holds_events, warc_lines
+from .options import Options
+from .report import BadFile, Damaged, Report
+from .sender import Sender
+from .source import STANDARD_INPUT, Progress, Stream, Workbook, can_reopen, open_source
+from .text import line_blocks
+
+if TYPE_CHECKING:
+    from .tables import Table
+
+Lines = Callable[[Sender], Iterator[tuple[bytes, range]]]
+
+
+@dataclass(frozen=True)
+class Importer:
+    destination: Destination
+    link_counters: Callable[[], tuple[int, int]]
+    """How many links the index has added and removed so far. Events are counted by the difference."""
+    identity: Identity
+    options: Options
+    progress: Progress = lambda stage, done, total: None
+
+    def run(self, names: Sequence[str]) -> Iterator[Report]:
+        """Import the sources in order, until one fails. Each is visible by the time its report comes.
+
+        If one that can be read twice is not recognised, none is imported.
+        """
+        for name in filter(can_reopen, names[1:]):
+            if (report := self._attempt(name, check_only=True)).error:
+                yield report
+                return
+        for name in names:
+            yield (report := self._attempt(name, check_only=False))
+            if report.error:
+                return
+
+    def _attempt(self, name: str, *, check_only: bool) -> Report:
+        report = Report("standard input" if name == STANDARD_INPUT else name, self.options.dry_run)
+        try:
+            with open_source(name, self.progress) as content:
+                take_in = self._recognise(content, report)
+                if not check_only:
+                    take_in()
+        except Damaged as error:
+            report.error = f"{error}, so nothing was imported from it; export or download it again"
+        except BadFile as error:
+            report.error = str(error)
+        return report
+
+    def _recognise(self, content: Stream | Workbook, report: Report) -> Callable[[], None]:
+        if isinstance(content, Workbook):
+            from .workbook import read_workbook
+
+            return partial(
+                self._take_table, read_workbook(content, self.options, report, self.progress), report
+            )
+        if content.head.startswith(b"WARC/"):
+            report.format, report.unit = "web archive", "record"
+            return partial(self._take_events, lambda s: warc_lines(content, s, self.identity, report), report)
+        blocks = line_blocks(content, self.options.encoding, report)
+        first = next(blocks, b"")
+        if holds_events(first):
+            report.format, report.unit = "events", "line"
+            return partial(self._take_events, lambda _: event_lines(chain([first], blocks), report), report)
+        from .tables import read_delimited
+
+        return partial(self._take_table, read_delimited(first, blocks, self.options, report), report)
+
+    def _take_events(self, lines: Lines, report: Report) -> None:
+        """Events are sent as they are read, so those before any damage stay."""
+        with Sender(self.destination, report) as sender, self._counted(sender, report) as send_lines:
+            try:
+                for block, numbers in lines(sender):
+                    send_lines(block, numbers)
+            except BadFile as error:
+                report.error = str(error)
+
+    @contextmanager
+    def _counted(self, sender: Sender, report: Report) -> Iterator[Callable[[bytes, range], None]]:
+        if self.options.dry_run:
+            from .rehearsal import Rehearsal
+
+            rehearsal = Rehearsal(sender, self.identity, report)
+            yield rehearsal.send_lines
+            rehearsal.play()
+        else:
+            added, removed = self.link_counters()
+            yield sender.send_lines
+            sender.finish()
+            now_added, now_removed = self.link_counters()
+            report.links_added, report.links_removed = now_added - added, now_removed - removed
+
+    def _take_table(self, table: "Table", report: Report) -> None:
+        """A table is read to its end before anything is sent, since any row can overrule an earlier one."""
+        from .baselines import read_baselines
+        from .link_pages import LinkPages
+        from .link_rows import LinkRows
+
+        report.format = table.layout.format.name
+        with Sender(self.destination, report) as sender:
+            if table.layout.format.has_links:
+                rows = LinkRows(table, self.identity, self.options, report)
+                _refuse_if_useless(rows.facts.rows, report)
+                rows.baselines.send(sender, report, self.progress)
+                LinkPages(rows, sender, report, replace=self.options.replace).send(self.progress)
+            else:
+                baselines = read_baselines(table, self.identity, self.options.top, report)
+                _refuse_if_useless(baselines.rows, report)
+                baselines.send(sender, report, self.progress, repeats="the domain has a higher or equal row")
+
+
+def _refuse_if_useless(usable_rows: int, report: Report) -> None:
+    if not report.read:
+        raise BadFile("it has a header but no rows; export it again")
+    if report.rejected and not usable_rows:
+        raise BadFile(
+            "none of its rows can be imported; if its columns were misread, name them with --column"
+        )

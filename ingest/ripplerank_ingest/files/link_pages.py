@@ -1,0 +1,227 @@
+"""Settles all that a table says about each page, compares it with the index, and sends the difference."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..destination import KnownPage
+from ..events import Event, LinkAdded, LinkRemoved, PageDeleted, PageRedirected, is_followed
+from ..forget import unlink
+from .formats import Kind
+from .link_rows import LinkRows
+from .report import Report
+from .sender import Sender
+from .source import Progress
+
+_GROUP_PAGES = 5_000
+_GROUP_FACTS = 40_000
+_MOVED = (
+    "a page answers 3xx, but no row says where it leads; "
+    "export Response Codes > Redirection (3xx) from Screaming Frog and import that too"
+)
+
+
+class Fact(msgspec.Struct, gc=False):
+    """What one row says about the page `key`, which it spells `url`."""
+
+    key: str
+    url: str
+    kind: int
+    row: int
+    target_key: str
+    target: str
+    rel: str | None
+    anchor: str | None
+    is_alt: bool
+    """The anchor is only an image's text."""
+    first_seen: str | None
+
+
+class _Page(msgspec.Struct, gc=False):
+    """All that the table says about a page, without repeats."""
+
+    url: str
+    links: dict[str, Fact] = {}
+    """By target."""
+    others: dict[tuple[int, str, str], Fact] = {}
+    """By kind, spelling and target."""
+    answering: set[str] = set()
+    """The spellings that were seen to answer 200, or to hold links."""
+
+
+class LinkPages:
+    def __init__(self, rows: LinkRows, sender: Sender, report: Report, *, replace: bool) -> None:
+        self._rows = rows
+        self._sender = sender
+        self._report = report
+        self._replace = replace
+        self._events: list[Event] = []
+        self._event_rows: list[int] = []
+
+    def send(self, progress: Progress) -> None:
+        for page, known in self._sender.with_known(self._groups(progress)):
+            if ending := self._ending(page, known) if page.others else None:
+                self._end(page, ending, known)
+            elif page.links or page.others:
+                self._link(page, known)
+            if len(self._events) >= 2_000:
+                self._flush()
+        self._flush()
+
+    def _groups(self, progress: Progress) -> Iterator[list[_Page]]:
+        group: list[_Page] = []
+        done = size = 0
+        for part in self._rows.facts.parts():
+            pages: dict[str, _Page] = {}
+            answers = []
+            for batch in part:
+                done += len(batch)
+                is_answer = pc.equal(batch["kind"], Kind.ANSWERS)
+                answers.append(batch.filter(is_answer).select(["key", "url"]))
+                self._gather(batch.filter(pc.invert(is_answer)), pages)
+            _note_answers(answers, pages)
+            for page in pages.values():
+                group.append(page)
+                size += len(page.links)
+                if len(group) >= _GROUP_PAGES or size >= _GROUP_FACTS:
+                    yield group
+                    group, size = [], 0
+            progress("Sending links", done, self._rows.facts.rows)
+        if group:
+            yield group
+
+    def _gather(self, batch: pa.RecordBatch, pages: dict[str, _Page]) -> None:
+        repeats = []
+        for fact in map(Fact, *(column.to_pylist() for column in batch.columns)):
+            page = pages.get(fact.key) or pages.setdefault(fact.key, _Page(fact.url))
+            if fact.kind:
+                page.others.setdefault((fact.kind, fact.url, fact.target_key), fact)
+                continue
+            page.answering.add(fact.url)
+            if (first := page.links.setdefault(fact.target_key, fact)) is not fact:
+                repeats.append(fact.row)
+                self._merge(first, fact)
+        if repeats:
+            self._report.skip("the same link as an earlier row").add(*repeats)
+
+    def _merge(self, link: Fact, later: Fact) -> None:
+        if link.rel != later.rel and not is_followed(link.rel) and is_followed(later.rel):
+            link.rel = later.rel
+        if later.anchor and (not link.anchor or link.is_alt > later.is_alt):
+            link.anchor, link.is_alt = later.anchor, later.is_alt
+        if later.first_seen and later.first_seen != link.first_seen:
+            date, other = (
+                self._rows.dates.read(link.first_seen or ""),
+                self._rows.dates.read(later.first_seen),
+            )
+            if other and (not date or other < date):
+                link.first_seen = later.first_seen
+
+    def _ending(self, page: _Page, known: KnownPage | None) -> Fact | None:
+        """The redirect or the 404 that ends the page's links, unless another spelling of it still answers."""
+        claims = [
+            fact for fact in page.others.values() if fact.kind not in (Kind.LOST_LINK, Kind.LOST_REDIRECT)
+        ]
+        ended = {self._spelling(fact.url) for fact in claims if not self._names_itself(fact)}
+        answering = set(page.answering)
+        if known and known.links and not self._replace:
+            answering.add(known.url)
+        survives = not ended.issuperset(map(self._spelling, answering))
+        endings, moves = [], []
+        for fact in claims:
+            if fact.target_key == fact.key:
+                self._report.skip("a redirect or canonical to the same page").add(fact.row)
+            elif fact.kind == Kind.MOVED:
+                moves.append(fact.row)
+            elif survives:
+                self._report.warn("another spelling of the page answers, so it stays live").add(fact.row)
+            else:
+                endings.append(fact)
+        if len(moves) == len(claims) > 0 and not survives and not (known and known.redirects_to):
+            self._report.warn(_MOVED).add(min(moves))
+        return min(endings, key=lambda fact: (fact.kind, fact.row), default=None)
+
+    def _names_itself(self, fact: Fact) -> bool:
+        return fact.target_key == fact.key and self._spelling(fact.url) == self._spelling(fact.target)
+
+    def _spelling(self, url: str) -> tuple[str, int]:
+        """Tells apart what a server can: the scheme, `www.`, and tracking parameters by their number."""
+        return self._rows.page(url).url, url.partition("#")[0].count("=")
+
+    def _end(self, page: _Page, ending: Fact, known: KnownPage | None) -> None:
+        if page.links:
+            self._report.skip("a link on a page that redirects or is gone").add(
+                *(f.row for f in page.links.values())
+            )
+        self._report.links_removed += len(known.links) if known else 0
+        if ending.kind == Kind.GONE:
+            self._emit([PageDeleted(ending.url)], ending.row)
+        else:
+            self._emit([PageRedirected(ending.url, ending.target)], ending.row)
+
+    def _link(self, page: _Page, known: KnownPage | None) -> None:
+        report, links = self._report, page.links
+        stale = {self._rows.page(url).key: url for url in known.links} if known else {}
+        first = next(iter(links.values()), None)
+        if first and (loop := links.pop(first.key, None)):
+            report.skip("a link from a page to itself").add(loop.row)
+        already = stale.keys() & links.keys() if stale else ()
+        report.links_known += len(already)
+        report.links_added += len(links) - len(already)
+        for key in already:
+            del stale[key]
+        for fact in page.others.values():
+            if fact.kind in (Kind.LOST_LINK, Kind.LOST_REDIRECT):
+                self._lose(fact, page, known, stale)
+                first = first or fact
+
+        # A bare pair of addresses must not erase the `rel` and the anchor that the index has.
+        sent = (
+            links.values()
+            if self._rows.has_details
+            else [f for f in links.values() if f.target_key not in already]
+        )
+        date = self._rows.dates.read
+        self._events += [
+            LinkAdded(f.url, f.target, f.rel, f.anchor, at=date(f.first_seen) if f.first_seen else None)
+            for f in sent
+        ]
+        self._event_rows += [fact.row for fact in sent]
+        if first and self._replace:
+            report.links_removed += len(stale)
+            self._emit([LinkRemoved(page.url, url) for url in stale.values()], first.row)
+        elif first:
+            report.links_lacking += len(stale)
+
+    def _lose(self, fact: Fact, page: _Page, known: KnownPage | None, stale: dict[str, str]) -> None:
+        redirect = known.redirects_to if known and fact.kind == Kind.LOST_REDIRECT else None
+        if fact.target_key in page.links:
+            self._report.skip("a lost link that another row shows as live").add(fact.row)
+        elif fact.kind == Kind.LOST_LINK and fact.target_key in stale:
+            del stale[fact.target_key]
+            self._report.links_removed += 1
+            self._emit([LinkRemoved(fact.url, fact.target)], fact.row)
+        elif redirect and self._rows.page(redirect).key == fact.target_key:
+            self._report.links_removed += 1
+            self._emit(unlink(fact.url, fact.target), fact.row)
+        else:
+            self._report.skip("a lost link that the index does not have").add(fact.row)
+
+    def _emit(self, events: list[Event], row: int) -> None:
+        self._events += events
+        self._event_rows += [row] * len(events)
+
+    def _flush(self) -> None:
+        self._sender.send(self._events, self._event_rows)
+        self._events, self._event_rows = [], []
+
+
+def _note_answers(answers: Iterable[pa.RecordBatch], pages: dict[str, _Page]) -> None:
+    """Nearly every row says that its target answers, which matters only where another row says otherwise."""
+    if disputed := [key for key, page in pages.items() if page.others]:
+        table = pa.Table.from_batches(answers)
+        table = table.filter(pc.is_in(table["key"], pa.array(disputed)))
+        for key, url in zip(table["key"].to_pylist(), table["url"].to_pylist(), strict=True):
+            pages[key].answering.add(url)

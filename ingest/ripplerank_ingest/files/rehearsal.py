@@ -1,0 +1,92 @@
+"""A dry run of events: counts the links that they would add and remove, without sending any."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import pyarrow as pa
+
+from ..events import (
+    BadEvent,
+    DomainBaseline,
+    Event,
+    LinkAdded,
+    LinkRemoved,
+    PageCrawled,
+    PageRedirected,
+    decode_events,
+    encode_events,
+    source_domain,
+)
+from ..identity import BadUrl, Identity
+from .report import Report
+from .sender import Sender
+from .spill import Spill
+
+_SCHEMA = pa.schema({"key": pa.string(), "url": pa.string(), "line": pa.binary()})
+
+
+class Rehearsal:
+    """Takes lines as a `Sender` does. Only the order within a page matters, so pages are played apart."""
+
+    def __init__(self, sender: Sender, identity: Identity, report: Report) -> None:
+        self._sender = sender
+        self._identity = identity
+        self._report = report
+        self._spill = Spill(_SCHEMA)
+        self._key = lru_cache(1 << 17)(self._key_or_none)
+
+    def send_lines(self, lines: bytes, rows: Sequence[int]) -> None:
+        decoded = decode_events(lines)
+        for reject in decoded.rejected:
+            self._report.reject(rows[reject.line - 1], reject.error)
+        kept = []
+        for event, number in zip(decoded.events, decoded.lines, strict=True):
+            try:
+                source_domain(event, self._identity)
+            except BadEvent as error:
+                self._report.reject(rows[number - 1], str(error))
+                continue
+            line = encode_events([event])
+            self._sender.send_lines(line, [rows[number - 1]])
+            if not isinstance(event, DomainBaseline):
+                url = event.source if isinstance(event, LinkAdded | LinkRemoved) else event.url
+                kept.append({"key": self._key(url), "url": url, "line": line})
+        self._spill.add(pa.RecordBatch.from_pylist(kept, _SCHEMA))
+
+    def play(self) -> None:
+        for part in self._spill.parts():
+            links: dict[str, set[str]] = {}
+            for batch in part:
+                keys, urls, lines = (column.to_pylist() for column in batch.columns)
+                new = {key: url for key, url in zip(keys, urls, strict=True) if key not in links}
+                for key, known in zip(new, self._sender.pages(list(new.values())), strict=True):
+                    links[key] = self._targets(known.links if known else [], key)
+                for key, event in zip(keys, decode_events(b"".join(lines)).events, strict=True):
+                    self._apply(event, key, links[key])
+
+    def _apply(self, event: Event, key: str, links: set[str]) -> None:
+        added: set[str] = set()
+        if isinstance(event, LinkAdded):
+            added, removed = self._targets([event.target], key) - links, set()
+        elif isinstance(event, LinkRemoved):
+            removed = self._targets([event.target], key) & links
+        elif isinstance(event, PageCrawled):
+            targets = self._targets([link.url for link in event.links], key)
+            added, removed = targets - links, links - targets
+        elif isinstance(event, PageRedirected) and self._key(event.target) == key:
+            return
+        else:
+            removed = set(links)
+        links |= added
+        links -= removed
+        self._report.links_added += len(added)
+        self._report.links_removed += len(removed)
+
+    def _targets(self, urls: Sequence[str], source: str) -> set[str]:
+        return {key for key in map(self._key, urls) if key and key != source}
+
+    def _key_or_none(self, url: str) -> str | None:
+        try:
+            return self._identity.page(url).key
+        except BadUrl:
+            return None

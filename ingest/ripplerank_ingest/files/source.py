@@ -1,0 +1,142 @@
+"""Opens a path, standard input or a web address, and takes off its gzip or zip wrapping."""
+
+import gzip
+import io
+import os
+import shutil
+import sys
+import tempfile
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPException
+from typing import IO, Any, NamedTuple
+
+import can_ada
+
+from .report import BadFile, Damaged
+
+Progress = Callable[[str, int, int | None], None]
+"""Is told a stage, how much of it is done, and its total if that is known."""
+
+STANDARD_INPUT = "-"
+HEAD_BYTES = 4096
+TIMEOUT_SECONDS = 60
+# Real exports shrink to a fiftieth at best. The allowance lets a small, repetitive file through.
+MAX_EXPANSION = 200
+EXPANSION_ALLOWANCE_BYTES = 64 << 20
+_BOMB = f"it unpacks to over {MAX_EXPANSION} times its size; if that is right, unpack it first"
+_READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, HTTPException)
+
+
+class Stream(io.RawIOBase):
+    """Bytes whose first few can be looked at before they are read. A failed read raises `Damaged`.
+
+    `watch` is told the count of bytes after each read, and whether the end was reached.
+    """
+
+    def __init__(self, read: Callable[[int], bytes], watch: Callable[[int, bool], None]) -> None:
+        self._read = read
+        self._watch = watch
+        self.count = 0
+        self.head = b""
+        while len(self.head) < HEAD_BYTES and (more := self._fetch(HEAD_BYTES)):
+            self.head += more
+        self._unread = self.head
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def read(self, size: int = -1) -> bytes:
+        if size < 0:
+            return self.readall()
+        data, self._unread = self._unread[:size], self._unread[size:]
+        return data or self._fetch(size)
+
+    def _fetch(self, size: int) -> bytes:
+        try:
+            data = self._read(size)
+        except _READ_ERRORS as error:
+            raise Damaged("it is cut off" if isinstance(error, EOFError) else str(error)) from None
+        self.count += len(data)
+        self._watch(self.count, size > 0 and not data)
+        return data
+
+
+class Workbook(NamedTuple):
+    file: IO[bytes]
+
+
+def is_address(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+def can_reopen(name: str) -> bool:
+    """Whether reading the start of the source leaves it whole, which is not so for a pipe."""
+    return name != STANDARD_INPUT and (os.path.isfile(name) or not os.path.exists(name))
+
+
+@contextmanager
+def open_source(name: str, progress: Progress) -> Iterator[Stream | Workbook]:
+    """The content of a source, unpacked. Raises `BadFile`."""
+    with ExitStack() as stack:
+        file, size = _download(name, stack) if is_address(name) else _open_local(name, stack)
+
+        def watch_packed(count: int, ended: bool) -> None:
+            if ended and size and count < size:
+                raise Damaged(f"it ends after {count:,} of its {size:,} bytes")
+            progress("Reading", count, size)
+
+        def watch_unpacked(count: int, ended: bool) -> None:
+            if count > MAX_EXPANSION * packed.count + EXPANSION_ALLOWANCE_BYTES:
+                raise BadFile(_BOMB)
+
+        stream = packed = Stream(file.read1, watch_packed)
+        if stream.head.startswith(b"\x1f\x8b"):
+            stream = Stream(gzip.GzipFile(fileobj=packed).read1, watch_unpacked)
+        yield _unzip(stream, stack) if stream.head.startswith(b"PK\x03\x04") else stream
+
+
+def _open_local(name: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | None]:
+    try:
+        if name == STANDARD_INPUT:
+            return stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False)), None
+        return stack.enter_context(open(name, "rb")), os.path.getsize(name) or None
+    except OSError as error:
+        raise BadFile(f"{error.strerror}; name a file, an http(s) address, or - for standard input") from None
+
+
+def _download(address: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | None]:
+    try:
+        request = urllib.request.Request(can_ada.parse(address).href, headers={"User-Agent": "Ripplerank"})
+        response = stack.enter_context(urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS))
+    except (OSError, HTTPException, ValueError) as error:
+        raise BadFile(f"the download failed ({error}); check the address") from None
+    return response, response.length
+
+
+def _unzip(stream: Stream, stack: ExitStack) -> Stream | Workbook:
+    # A zip file's index is at its end, so it cannot be read as it arrives.
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(stream, copy)
+    try:
+        archive = zipfile.ZipFile(copy)
+        members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
+        if sum(m.file_size for m in members) > MAX_EXPANSION * stream.count + EXPANSION_ALLOWANCE_BYTES:
+            raise BadFile(_BOMB)
+        if "[Content_Types].xml" in archive.namelist():
+            return Workbook(copy)
+        if len(members) != 1:
+            raise BadFile(f"it is an archive of {len(members)} files; unpack it, or save it as CSV or .xlsx")
+        return Stream(archive.open(members[0]).read, lambda count, ended: None)
+    except zipfile.BadZipFile:
+        raise Damaged("the zip or .xlsx file has lost its index") from None
+    except RuntimeError:
+        raise BadFile("the archive is encrypted or packed in an unusual way; unpack it first") from None

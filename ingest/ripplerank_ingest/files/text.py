@@ -1,0 +1,68 @@
+"""Cuts a stream into blocks of whole lines in UTF-8."""
+
+import codecs
+import json
+from collections.abc import Iterator
+
+from ..limits import MAX_MESSAGE_BYTES
+from .report import BadFile, Damaged, Report
+from .source import Stream
+
+BLOCK_BYTES = 4 << 20
+_READ_BYTES = 1 << 18
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# The first accent of a Windows-1252 file may come after any sample that a detector could be shown.
+codecs.register_error("windows-1252", _as_windows_1252)
+
+
+def line_blocks(stream: Stream, encoding: str | None, report: Report) -> Iterator[bytes]:
+    """Blocks of about `BLOCK_BYTES`. Only the last can lack a line end.
+
+    If the stream is damaged, the whole lines before the damage come first, and then `Damaged` is raised.
+    """
+    pending = bytearray()
+    try:
+        for piece in _pieces(stream, encoding or json.detect_encoding(stream.head)):
+            pending += piece
+            if len(pending) >= BLOCK_BYTES and (b"\n" in piece or b"\r" in piece):
+                # A final CR may be half of a line end.
+                if end := pending.rfind(b"\n") + 1 or pending.rfind(b"\r", 0, -1) + 1:
+                    yield _tidy(pending[:end], report)
+                    del pending[:end]
+            elif len(pending) > MAX_MESSAGE_BYTES:
+                raise BadFile(f"a line is longer than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
+    except Damaged:
+        if end := pending.rfind(b"\n") + 1:
+            yield _tidy(pending[:end], report)
+        raise
+    if pending:
+        yield _tidy(pending, report)
+
+
+def _pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
+    pieces = iter(lambda: stream.read(_READ_BYTES), b"")
+    if encoding in ("utf-8", "utf-8-sig"):
+        yield from pieces
+        return
+    try:
+        yield from map(str.encode, codecs.iterdecode(pieces, encoding))
+    except UnicodeError:
+        raise Damaged(f"it stops being {encoding} text, which --encoding mends if it is another") from None
+
+
+def _tidy(lines: bytearray, report: Report) -> bytes:
+    block = bytes(lines).removeprefix(codecs.BOM_UTF8)
+    if b"\n" not in block:
+        block = block.replace(b"\r", b"\n")
+    try:
+        block.decode()
+    except UnicodeDecodeError:
+        report.note("Text that is not UTF-8 was read as Windows-1252; --encoding names another encoding.")
+        return block.decode(errors="windows-1252").encode()
+    return block
