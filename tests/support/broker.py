@@ -7,6 +7,7 @@ import time
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
+from kafka import KafkaAdminClient, KafkaProducer
 
 from tests.support.needs import ROOT, program
 
@@ -75,15 +76,11 @@ class Broker:
             )
 
     def admin(self):
-        from kafka import KafkaAdminClient
-
         return KafkaAdminClient(bootstrap_servers=self.servers)
 
     @contextmanager
     def plain_producer(self, **options):
         """kafka-python's own producer, as somebody else's program would use it."""
-        from kafka import KafkaProducer
-
         with closing(KafkaProducer(bootstrap_servers=self.servers, **options)) as producer:
             yield producer
 
@@ -96,10 +93,14 @@ class Broker:
                 future.get()
 
 
-def _run_broker(tmp_path_factory):
+def require_java():
     program("java")
     program("mvn")
-    with Broker(tmp_path_factory.mktemp("kafka")) as running:
+
+
+def _run_broker(tmp_path_factory):
+    require_java()
+    with Broker(tmp_path_factory.mktemp("kafka"), {"log.cleaner.backoff.ms": 200}) as running:
         yield running
 
 

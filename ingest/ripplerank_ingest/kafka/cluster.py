@@ -33,6 +33,7 @@ _NEW_TOPIC = {
 }
 _CONNECT_TIMEOUT_MS = 3_000
 _REQUEST_TIMEOUT_MS = 15_000
+_USUAL_MESSAGE_BYTES = 1024 * 1024
 _TOPIC_RESOURCE = 2
 _CLUSTER_DEFAULT = -1
 # News of a topic takes a moment to reach every broker, so one "unknown" does not show that it is missing.
@@ -44,6 +45,22 @@ class Topic(msgspec.Struct, frozen=True):
     """None on brokers older than Kafka 2.8."""
     leaders: dict[int, int]
     """The broker that leads each partition."""
+    max_message_bytes: int = _USUAL_MESSAGE_BYTES
+
+
+class _Connections(KafkaConnectionManager):  # type: ignore[misc]
+    """kafka-python drops bytes that arrive together with a hang-up, and those say why a login was refused."""
+
+    async def _build_transport(self, *args: Any, **options: Any) -> Any:
+        transport = await super()._build_transport(*args, **options)
+        receive = transport._sock_recv
+
+        def receive_to_the_last_byte() -> tuple[bytes, Exception | None]:
+            data, error = receive()
+            return data, None if data else error
+
+        transport._sock_recv = receive_to_the_last_byte
+        return transport
 
 
 class Cluster:
@@ -56,7 +73,7 @@ class Cluster:
         options = client_options(settings)
         self.settings = settings
         self._loop = NetworkSelector(slow_task_threshold_secs=0)
-        self._connections = KafkaConnectionManager(
+        self._connections = _Connections(
             self._loop,
             **options,
             request_timeout_ms=_REQUEST_TIMEOUT_MS,
@@ -102,8 +119,8 @@ class Cluster:
             (found,) = metadata.topics
             if found.error_code != errors.UnknownTopicOrPartitionError.errno:
                 check(found.error_code)
-                await self._refuse_compaction()
-                return Topic(found.topic_id, {p.partition_index: p.leader_id for p in found.partitions})
+                leaders = {partition.partition_index: partition.leader_id for partition in found.partitions}
+                return Topic(found.topic_id, leaders, await self._check_configs())
             if create:
                 await self._create(metadata.controller_id)
             await self.sleep(_PATIENCE_STEP_S)
@@ -164,17 +181,22 @@ class Cluster:
                 f"({answer.error_message or error.message}); create it with retention.ms=-1, or name another"
             )
 
-    async def _refuse_compaction(self) -> None:
-        """A user who may not see the topic's settings learns nothing here, but from holes in its offsets."""
+    async def _check_configs(self) -> int:
+        """Refuse a compacted topic, and return the size of the largest message that it takes.
+
+        A user who may not see a topic's settings is told none, and learns of compaction from its holes.
+        """
         request = DescribeConfigsRequest(
-            resources=[(_TOPIC_RESOURCE, self.settings.topic, ["cleanup.policy"])]
+            resources=[(_TOPIC_RESOURCE, self.settings.topic, ["cleanup.policy", "max.message.bytes"])]
         )
         (answer,) = (await self.send(request)).results
-        if any("compact" in config.value for config in answer.configs):
+        configs = {config.name: config.value for config in answer.configs}
+        if "compact" in configs.get("cleanup.policy", ""):
             raise TopicUnusable(
                 f"the topic {self.settings.topic!r} is compacted, which drops all but one message for each "
                 "domain; set its cleanup.policy to delete, or name another topic"
             )
+        return int(configs.get("max.message.bytes", _USUAL_MESSAGE_BYTES))
 
 
 def check(error_code: int) -> None:
@@ -193,7 +215,8 @@ def explain(error: Exception, settings: KafkaSettings) -> BrokerUnreachable | To
             return TopicUnusable(f"{kafka} refused the login; check the SASL user name and password")
         case errors.UnsupportedSaslMechanismError() | errors.IllegalSaslStateError():
             return TopicUnusable(f"{kafka} does not offer this SASL mechanism; ask which one it takes")
-        case errors.AuthorizationError():
+        # The producer passes some of these on only as text.
+        case _ if "AuthorizationFailed" in str(error):
             return TopicUnusable(
                 f"{kafka} has not authorised this user for the topic {topic}; "
                 "grant Read to follow it and Write to send to it"
@@ -205,6 +228,8 @@ def explain(error: Exception, settings: KafkaSettings) -> BrokerUnreachable | To
                 f"{kafka} has a certificate that is not trusted ({cause}); "
                 "give the file of the authority that signed it, and use the host name that it was made for"
             )
+        case _ if "ALERT_" in cause and "CERTIFICATE" in cause:
+            return TopicUnusable(f"{kafka} wants a client certificate that it trusts; give one, with its key")
     return BrokerUnreachable(
         f"cannot reach {kafka} ({cause}); check that it runs there and speaks {settings.security_protocol}"
     )

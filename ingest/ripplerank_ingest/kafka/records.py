@@ -74,7 +74,7 @@ def split_batches(data: bytes) -> Iterator[Batch]:
     """The whole batches in a fetched stretch of a partition, which may end in part of one."""
     view, at = memoryview(data), 0
     while at + _HEADER.size <= len(view):
-        first, length, epoch, magic, crc, attributes, last, _, timestamp_ms, producer, _, _, count = (
+        first, length, epoch, magic, crc, attributes, last, created_ms, appended_ms, producer, _, _, count = (
             _HEADER.unpack_from(view, at)
         )
         end = at + Layout.AFTER_LEN_OFFSET + length
@@ -84,6 +84,7 @@ def split_batches(data: bytes) -> Iterator[Batch]:
             raise Unreadable(f"offset {first:,} is in the message format of Kafka 0.10 or older")
         if crc32c.crc32c(view[at + Layout.ATTRIBUTES_OFFSET : end]) != crc:
             raise Unreadable(f"offset {first:,} fails its checksum")
+        timestamp_ms = appended_ms if attributes & Layout.TIMESTAMP_TYPE_MASK else created_ms
         body = view[at + _HEADER.size : end]
         yield Batch(first, first + last + 1, count, epoch, timestamp_ms, producer, attributes, body)
         at = end

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 
 from kafka import KafkaProducer, errors
@@ -14,8 +14,7 @@ from .settings import BrokerUnreachable, KafkaSettings, NotDelivered, TopicUnusa
 Keyed = tuple[str, bytes]
 """An event's source domain, and its line of JSON without the line's end."""
 
-# Half of what a topic takes by default, so that packing never makes a message too large.
-_MESSAGE_BYTES = 512 * 1024
+_MAX_PACKED_BYTES = 512 * 1024
 _SILENCE_S = 4.0
 _METADATA_AGE_MS = 1_000
 
@@ -28,6 +27,7 @@ class Writer:
         self._settings = settings
         self._lock = threading.Lock()
         self._client: KafkaProducer | None = None
+        self._packed_bytes = _MAX_PACKED_BYTES
 
     def write(self, events: Sequence[Keyed]) -> dict[int, int]:
         """Return the next offset after these events in each partition that they went to.
@@ -37,11 +37,14 @@ class Writer:
         client = None
         try:
             client = self._connected()
-            ordered = len(client.partitions_for(self._settings.topic)) == 1
-            futures = [
-                client.send(self._settings.topic, value, domain.encode(), partition=0 if ordered else None)
-                for domain, value in (pack(events) if ordered else pack_by_domain(events))
-            ]
+            topic, futures = self._settings.topic, []
+            partition = 0 if len(client.partitions_for(topic)) == 1 else None
+            for group in [events] if partition == 0 else _by_domain(events):
+                for domain, value in _pack(group, self._packed_bytes):
+                    futures.append(client.send(topic, value, domain.encode(), partition=partition))
+                    if len(value) > self._packed_bytes:
+                        # The topic may refuse so large an event, and then none may overtake it.
+                        futures[-1].get(_SILENCE_S)
             # `flush` would return normally after a refusal. Only a message's own future tells.
             written = [future.get(_SILENCE_S) for future in futures]
         except (errors.KafkaError, OSError, TopicUnusable) as error:
@@ -66,7 +69,8 @@ class Writer:
             return client
         # Outside the lock, so that in an outage callers wait side by side, not one after another.
         with closing(Cluster(self._settings)) as cluster:
-            cluster.run(cluster.topic(create=True), _SILENCE_S)
+            topic = cluster.run(cluster.topic(create=True), _SILENCE_S)
+        self._packed_bytes = min(topic.max_message_bytes // 2, _MAX_PACKED_BYTES)
         if not self._lock.acquire(timeout=_SILENCE_S):
             raise BrokerUnreachable(f"Kafka at {self._settings.servers} is slow to answer; try again")
         try:
@@ -74,6 +78,7 @@ class Writer:
                 **self._options,
                 allow_auto_create_topics=False,
                 compression_type="zstd",
+                batch_size=self._packed_bytes,
                 max_request_size=MAX_BATCH_BYTES,
                 max_block_ms=_SILENCE_S * 1000,
                 bootstrap_timeout_ms=_SILENCE_S * 1000,
@@ -90,17 +95,18 @@ class Writer:
         if client:
             if self._client is client:
                 self._client = None
+            # With messages pending, `close` raises before it gets as far as stopping this thread.
             client._sender.force_close()
             with suppress(errors.KafkaError):
                 client.close(timeout=0)
 
 
-def pack(events: Sequence[Keyed]) -> Iterator[Keyed]:
+def _pack(events: Sequence[Keyed], max_bytes: int) -> Iterator[Keyed]:
     """Join events into messages, in order. A message takes the key of its first event."""
     key, size = "", 0
     lines: list[bytes] = []
     for domain, line in events:
-        if lines and size + len(line) > _MESSAGE_BYTES:
+        if lines and size + len(line) > max_bytes:
             yield key, b"\n".join(lines)
             lines, size = [], 0
         if not lines:
@@ -111,10 +117,8 @@ def pack(events: Sequence[Keyed]) -> Iterator[Keyed]:
         yield key, b"\n".join(lines)
 
 
-def pack_by_domain(events: Sequence[Keyed]) -> Iterator[Keyed]:
-    """Join the events of each domain into messages of their own, in order."""
+def _by_domain(events: Sequence[Keyed]) -> Iterable[Sequence[Keyed]]:
     domains = defaultdict(list)
     for event in events:
         domains[event[0]].append(event)
-    for own in domains.values():
-        yield from pack(own)
+    return domains.values()
