@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..events import DomainBaseline
 from ..identity import Identity
 from . import cells
-from .batch import Batch, Mask, to_numpy
+from .batch import Batch, Mask, string, to_numpy
 from .report import Report
 from .sender import Sender
 from .source import Progress
@@ -21,7 +21,7 @@ _RATINGS = (100, 96, 92, 91, 87, 80, 72, 68, 58, 45, 33, 20, 10, 3.5, 0)
 
 # A plain name of two labels is its own domain under any suffix list. Most of a ranking is such names, and
 # they are spared the parse of a URL.
-_OWN_DOMAIN = r"^[a-z0-9]{1,63}(-[a-z0-9]{1,63}){0,9}\.[a-z]{2,63}$"
+_OWN_DOMAIN = r"^[a-z0-9]+(-[a-z0-9]+)*\.[a-z]+$"
 _SCHEMA = pa.schema({"key": pa.string(), "rating": pa.float64(), "row": pa.int64()})
 
 
@@ -75,7 +75,7 @@ def read_baselines(table: Table, identity: Identity, top: int, report: Report) -
             batch.skip(ranks > top, f"ranked below --top {top}")
             ratings = rating_of_rank(ranks)
         else:
-            ratings = batch.parse("rating", cells.rating, float)
+            ratings = batch.parse("rating", cells.rating).array(float)
         domains = _domains(batch, "reversed-domain" in table.layout.columns, identity)
         batch.skip(ratings == 0, "no rating, or a rating of 0")
         baselines.add(batch, batch.usable, domains, ratings)
@@ -89,16 +89,19 @@ def _ranks(batch: Batch) -> NDArray[np.int64]:
     text = batch.text("rank")
     if pc.all(pc.match_substring_regex(text, r"^[1-9][0-9]{0,14}$")).as_py():
         return to_numpy(text.cast(pa.int64()))
-    return batch.parse("rank", cells.whole_number, np.int64)
+    return batch.parse("rank", cells.whole_number).array(np.int64)
 
 
 def _domains(batch: Batch, is_reversed: bool, identity: Identity) -> pa.Array:
     role = "reversed-domain" if is_reversed else "domain"
     names = batch.text(role)
     if is_reversed:
-        names = pa.array([".".join(name.split(".")[::-1]) for name in names.to_pylist()], pa.string())
-    plain = pc.match_substring_regex(names, _OWN_DOMAIN)
+        labels = pc.split_pattern(pc.utf8_reverse(names), ".")
+        names = pc.binary_join(
+            pa.ListArray.from_arrays(labels.offsets, pc.utf8_reverse(labels.values)), string(".")
+        )
+    plain = to_numpy(pc.match_substring_regex(names, _OWN_DOMAIN)) & (to_numpy(pc.binary_length(names)) < 254)
     # One stand-in takes the place of all the plain names, so that they are parsed once.
-    batch.rewrite(role, pc.if_else(plain, "plain.example", names))
+    batch.rewrite(role, pc.if_else(plain, string("plain.example"), names))
     others = batch.parse(role, lambda name: identity.page(cells.address(name)).domain)
-    return pc.if_else(plain, names, pa.array(others, pa.string()))
+    return pc.if_else(plain, names, others.strings())

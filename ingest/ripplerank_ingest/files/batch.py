@@ -5,7 +5,7 @@ Arrow and numpy do what has to be done for every row. Python sees each distinct 
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +16,28 @@ from .cells import Skip
 from .layout import Layout
 from .report import Report, Tally
 
+T = TypeVar("T")
+U = TypeVar("U")
 Mask = NDArray[np.bool_]
 _BLANKS = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\N{BOM}"
+
+
+class Parsed(NamedTuple, Generic[T]):
+    """A column as its distinct values, with None for an unreadable one, and which of them each row has."""
+
+    values: list[T | None]
+    codes: NDArray[np.integer]
+
+    def map(self, function: Callable[[T], U]) -> "Parsed[U]":
+        return Parsed([None if value is None else function(value) for value in self.values], self.codes)
+
+    def array(self, dtype: DTypeLike) -> NDArray[Any]:
+        """With 0 for None."""
+        distinct = np.fromiter((value or 0 for value in self.values), dtype, len(self.values))
+        return distinct.take(self.codes)
+
+    def strings(self) -> pa.Array:
+        return pa.array(self.values, pa.string()).take(self.codes)
 
 
 class Batch:
@@ -28,13 +48,12 @@ class Batch:
     ) -> None:
         self.numbers = numbers
         self._columns = {role: pc.utf8_trim(column, _BLANKS) for role, column in columns.items()}
-        self._distinct: dict[str, tuple[list[str], NDArray[np.int32]]] = {}
         self._layout = layout
         self._report = report
         self.usable: Mask = reduce(np.logical_or, map(self.is_filled, columns))
         report.read += int(self.usable.sum())
         role = next(role for role in reversed(layout.format.required) if role in columns)
-        repeats = to_numpy(pc.equal(self.text(role), layout.column_name(role)))
+        repeats = to_numpy(pc.equal(self.text(role), string(layout.column_name(role))))
         self.skip(repeats, "the header again")
 
     @classmethod
@@ -49,42 +68,39 @@ class Batch:
 
     def text(self, role: str) -> pa.Array:
         """The trimmed cells of a column. A column that the table lacks is empty."""
-        return self._columns[role] if role in self._columns else pa.repeat("", len(self.numbers))
+        return self._columns[role] if role in self._columns else pa.repeat(string(""), len(self.numbers))
 
     def rewrite(self, role: str, column: pa.Array) -> None:
         self._columns[role] = column
-        self._distinct.pop(role, None)
 
     def is_filled(self, role: str) -> Mask:
-        return to_numpy(pc.not_equal(self.text(role), ""))
+        return to_numpy(pc.binary_length(self.text(role))) > 0
 
-    def parse(
-        self, role: str, read: Callable[[str], Any], dtype: DTypeLike = object, *, without: str | None = None
-    ) -> NDArray[Any]:
-        """What `read` makes of each cell, with 0 or None where it raises.
+    def parse(self, role: str, read: Callable[[str], T | None], *, without: str | None = None) -> Parsed[T]:
+        """What `read` makes of each cell.
 
         `Skip` skips the row, and another ValueError rejects it. If the row can do `without` the cell, it
         stays, with a warning.
         """
-        if role not in self._distinct:
-            encoded = self.text(role).dictionary_encode()
-            self._distinct[role] = encoded.dictionary.to_pylist(), to_numpy(encoded.indices)
-        texts, codes = self._distinct[role]
-        values, errors = [], {}
+        texts, codes = [""], np.zeros(len(self.numbers), np.int32)
+        if role in self._columns:
+            encoded = self._columns[role].dictionary_encode()
+            texts, codes = encoded.dictionary.to_pylist(), to_numpy(encoded.indices)
+        values: list[T | None] = []
+        errors = {}
         for text in texts:
             try:
                 values.append(read(text))
             except ValueError as error:
                 errors[len(values)] = error.with_traceback(None)
-                values.append(None if dtype is object else 0)
+                values.append(None)
         if errors:
             failed = self.usable & np.isin(codes, list(errors))
             if without:
                 self.tally(failed, self._report.warn, f"{self._name(role)} is unreadable, so {without}")
             else:
                 self._drop(failed, role, [errors[code] for code in codes[failed].tolist()])
-        parsed: NDArray[Any] = np.fromiter(values, dtype, len(values))[codes]
-        return parsed
+        return Parsed(values, codes)
 
     def skip(self, rows: Mask, cause: str) -> None:
         self.tally(rows, self._report.skip, cause)
@@ -111,3 +127,8 @@ class Batch:
 def to_numpy(column: pa.Array) -> NDArray[Any]:
     array: NDArray[Any] = column.to_numpy(zero_copy_only=False)
     return array
+
+
+def string(text: str | None) -> pa.Scalar:
+    """Given a bare string, Arrow searches the import path for optional libraries at each call."""
+    return pa.scalar(text, pa.string())

@@ -42,6 +42,8 @@ def is_address(text: str) -> bool:
 
 def address(text: str) -> str:
     """The cell as an absolute URL."""
+    if text.startswith(("https://", "http://")):
+        return text
     if is_address(text):
         return with_scheme(text)
     if _OTHER_SCHEME.match(text):

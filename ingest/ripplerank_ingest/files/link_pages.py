@@ -78,7 +78,7 @@ class LinkPages:
             answers = []
             for batch in part:
                 done += len(batch)
-                is_answer = pc.equal(batch["kind"], Kind.ANSWERS)
+                is_answer = pc.equal(batch["kind"], pa.scalar(Kind.ANSWERS, pa.int8()))
                 answers.append(batch.filter(is_answer).select(["key", "url"]))
                 self._gather(batch.filter(pc.invert(is_answer)), pages)
             _note_answers(answers, pages)
@@ -222,6 +222,6 @@ def _note_answers(answers: Iterable[pa.RecordBatch], pages: dict[str, _Page]) ->
     """Nearly every row says that its target answers, which matters only where another row says otherwise."""
     if disputed := [key for key, page in pages.items() if page.others]:
         table = pa.Table.from_batches(answers)
-        table = table.filter(pc.is_in(table["key"], pa.array(disputed)))
+        table = table.filter(pc.is_in(table["key"], pa.array(disputed, pa.string())))
         for key, url in zip(table["key"].to_pylist(), table["url"].to_pylist(), strict=True):
             pages[key].answering.add(url)

@@ -4,19 +4,19 @@ import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from itertools import pairwise
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ..events import is_followed
 from ..identity import Identity, Page, with_scheme
 from ..limits import MAX_ANCHOR_CHARS
 from . import cells
 from .baselines import Baselines
-from .batch import Batch, Mask, to_numpy
+from .batch import Batch, Mask, Parsed, string, to_numpy
 from .dates import TIME_OF_DAY, Dates
 from .formats import Kind
 from .options import Options
@@ -45,6 +45,7 @@ _DETAILS = {"anchor", "alt", "rel", "follow", *_REL_FLAGS}
 _HOP_SEPARATOR = re.compile(r",\s+")
 _TYPES_NAMED = 20
 _PAGES_CACHED = 1 << 18
+_key = attrgetter("key")
 
 
 class LinkRows:
@@ -72,79 +73,60 @@ class LinkRows:
             raise BadFile("--replace would remove the links of the rejected rows; mend them, or leave it out")
 
     def _read(self, batch: Batch) -> None:
-        kinds = self._kinds(batch)
+        kinds = batch.parse("type", self._kind).array(np.int8)
         if "target" not in self._layout.columns:
-            batch.rewrite("target", pa.repeat(self._options.target, len(kinds)))
+            batch.rewrite("target", pa.repeat(string(self._options.target), len(kinds)))
         elif self._layout.format.other_types is Kind.REDIRECT:
             batch.skip(~batch.is_filled("target"), "no redirect")
         rejected = self._report.rejected
-        source = {"key": self._keys(batch, "source"), "url": batch.parse("source", with_scheme)}
-        target_keys, targets = self._keys(batch, "target"), batch.parse("target", with_scheme)
+        sources, targets = batch.parse("source", self.page), batch.parse("target", self.page)
         self._bad_addresses += self._report.rejected - rejected
         chains = batch.parse("chain", self._hops)
-        lost = batch.parse("lost", cells.flag, bool) | batch.parse("lost-reason", cells.is_filled, bool)
-        details = {"rel": self._rels(batch), **self._anchors(batch), "first_seen": self._first_seen(batch)}
-
-        self._add_statuses(batch, {"key": target_keys, "url": targets})
-        self._add_baselines(batch)
+        lost = batch.parse("lost", cells.flag).array(bool)
+        lost |= batch.parse("lost-reason", cells.is_filled).array(bool)
         kinds[lost] = np.where(kinds[lost] == Kind.LINK, Kind.LOST_LINK, Kind.LOST_REDIRECT)
-        if (chained := batch.usable & chains.astype(bool)).any():
+        facts = {
+            "key": sources.map(_key).strings(),
+            "url": _spelled(batch, "source"),
+            "kind": kinds,
+            "target_key": targets.map(_key).strings(),
+            "target": _spelled(batch, "target"),
+            "rel": _rels(batch),
+            **_anchors(batch),
+            "first_seen": self._first_seen(batch),
+        }
+        if "status" in self._layout.columns:
+            self._add_statuses(batch, facts["target_key"], facts["target"])
+        if "source-rating" in self._layout.columns:
+            self._add_baselines(batch, sources.map(attrgetter("domain")))
+        if (chained := batch.usable & chains.array(bool)).any():
             # An earlier export may have shown a lost link with its chain or without, so both go.
-            self._add(batch, chained & lost, kinds, source | {"target_key": target_keys, "target": targets})
-            self._add_hops(batch.numbers, chains, targets, chained & ~lost)
-            targets[chained] = [hops[0] for hops in chains[chained]]
-            target_keys[chained] = [self.page(hop).key for hop in targets[chained]]
-        self._add(
-            batch, batch.usable, kinds, source | {"target_key": target_keys, "target": targets} | details
-        )
+            self._add(batch, chained & lost, facts)
+            self._add_hops(batch, chained & ~lost, chains, facts["target"])
+            first_hops = chains.map(itemgetter(0))
+            facts["target"] = pc.coalesce(first_hops.strings(), facts["target"])
+            facts["target_key"] = pc.coalesce(
+                first_hops.map(self.page).map(_key).strings(), facts["target_key"]
+            )
+        self._add(batch, batch.usable, facts)
 
-    def _add(self, batch: Batch, rows: Mask, kinds: NDArray[np.int8], columns: Mapping[str, Any]) -> None:
-        given = {"kind": kinds, "row": batch.numbers, **columns}
-        arrays = [
-            pa.array(given[field.name], field.type)
-            if field.name in given
-            else pa.nulls(len(rows), field.type)
-            for field in FACTS
-        ]
-        self.facts.add(pa.record_batch(arrays, schema=FACTS).filter(rows))
+    def _add(self, batch: Batch, rows: Mask, facts: Mapping[str, Any]) -> None:
+        given = {"row": batch.numbers, **facts}
+        columns = [given.get(field.name, pa.nulls(len(rows), field.type)) for field in FACTS]
+        self.facts.add(pa.record_batch(columns, schema=FACTS).filter(rows))
 
-    def _kinds(self, batch: Batch) -> NDArray[np.int8]:
-        format = self._layout.format
+    def _kind(self, text: str) -> Kind:
+        format, word = self._layout.format, cells.keyword(text)
+        if (kind := format.types.get(word, format.other_types)) is not None:
+            return kind
+        if len(self._other_types) < _TYPES_NAMED:
+            self._other_types.add(text)
+        raise cells.Skip(f"not a link: {quote(text) if text in self._other_types else 'other types'}")
 
-        def kind(text: str) -> Kind:
-            word = cells.keyword(text)
-            if (kind := format.types.get(word, format.other_types)) is not None:
-                return kind
-            if len(self._other_types) < _TYPES_NAMED:
-                self._other_types.add(word)
-            raise cells.Skip(f"not a link: {quote(text) if word in self._other_types else 'other types'}")
-
-        return batch.parse("type", kind, np.int8)
-
-    def _keys(self, batch: Batch, role: str) -> NDArray[np.object_]:
-        page = self.page
-        return batch.parse(role, lambda text: page(text).key)
-
-    def _hops(self, chain: str) -> list[str]:
-        hops = _HOP_SEPARATOR.split(chain) if cells.is_filled(chain) else []
-        return [with_scheme(hop) for hop in hops if self.page(hop)]
-
-    def _rels(self, batch: Batch) -> NDArray[np.object_]:
-        """The `rel` column, with a word added for each flag column that it does not already reflect."""
-        rels = batch.parse("rel", lambda text: text or None)
-        followed = batch.parse("rel", is_followed, bool)
-        flags = {word: batch.parse(word, cells.flag, bool) for word in _REL_FLAGS}
-        flags["nofollow"] |= ~batch.parse("follow", partial(cells.flag, default=True), bool)
-        for word, flagged in flags.items():
-            rows = flagged & followed
-            rels[rows] = [f"{rel} {word}" if rel else word for rel in rels[rows]]
-        return rels
-
-    def _anchors(self, batch: Batch) -> dict[str, Any]:
-        is_alt = ~batch.is_filled("anchor")
-        text = pc.if_else(is_alt, batch.text("alt"), batch.text("anchor"))
-        text = pc.utf8_slice_codeunits(text, 0, MAX_ANCHOR_CHARS)
-        return {"anchor": pc.if_else(pc.equal(text, ""), None, text), "is_alt": is_alt}
+    def _hops(self, chain: str) -> list[str] | None:
+        if not cells.is_filled(chain):
+            return None
+        return [with_scheme(hop) for hop in _HOP_SEPARATOR.split(chain) if self.page(hop)]
 
     def _first_seen(self, batch: Batch) -> pa.Array:
         if "first-seen" not in self._layout.columns:
@@ -153,37 +135,32 @@ class LinkRows:
         batch.rewrite("first-seen", days)
         batch.parse("first-seen", self.dates.observe, without="the link has no date")
         if self.dates.ambiguous and not self._ambiguous_row:
-            self._ambiguous_row = int(batch.numbers[to_numpy(pc.equal(days, self.dates.ambiguous))][0])
+            self._ambiguous_row = int(batch.numbers[days.index(string(self.dates.ambiguous)).as_py()])
         return days
 
-    def _add_statuses(self, batch: Batch, target: Mapping[str, NDArray[np.object_]]) -> None:
-        if "status" in self._layout.columns:
-            kinds = batch.parse("status", _status_kind, np.int8, without="the target's status is unknown")
-            self._add(batch, batch.usable & (kinds != Kind.LINK), kinds, target)
+    def _add_statuses(self, batch: Batch, keys: pa.Array, urls: pa.Array) -> None:
+        """A target's status stands in every row that leads to it, and one of those will do."""
+        kinds = batch.parse("status", _status_kind, without="the target's status is unknown").array(np.int8)
+        rows = np.flatnonzero(batch.usable & (kinds != Kind.LINK))
+        claims = to_numpy(urls.dictionary_encode().indices)[rows] * len(Kind) + kinds[rows]
+        firsts = np.zeros_like(batch.usable)
+        firsts[rows[np.unique(claims, return_index=True)[1]]] = True
+        self._add(batch, firsts, {"key": keys, "url": urls, "kind": kinds})
 
-    def _add_baselines(self, batch: Batch) -> None:
-        if "source-rating" not in self._layout.columns:
-            return
-        ratings = batch.parse("source-rating", cells.rating, float, without="the row sets no baseline")
-        domains = batch.parse("source", lambda text: self.page(text).domain)
+    def _add_baselines(self, batch: Batch, domains: Parsed[str]) -> None:
+        ratings = batch.parse("source-rating", cells.rating, without="the row sets no baseline").array(float)
         # The export shows a platform's rating for each of its tenants.
-        tenants = np.array([bool(domain) and self._is_tenant(domain) for domain in domains], bool)
-        batch.tally(
-            tenants & (ratings > 0), self._report.warn, "the rating is a platform's, so it sets no baseline"
-        )
-        self.baselines.add(batch, ~tenants & (ratings > 0), pa.array(domains, pa.string()), ratings)
+        tenants = domains.map(self._is_tenant).array(bool)
+        cause = "the rating is a platform's, so it sets no baseline"
+        batch.tally(tenants & (ratings > 0), self._report.warn, cause)
+        self.baselines.add(batch, ~tenants & (ratings > 0), domains.strings(), ratings)
 
-    def _add_hops(
-        self,
-        numbers: NDArray[np.int64],
-        chains: NDArray[np.object_],
-        targets: NDArray[np.object_],
-        rows: Mask,
-    ) -> None:
+    def _add_hops(self, batch: Batch, rows: Mask, chains: Parsed[list[str]], targets: pa.Array) -> None:
         """Each hop of a chain redirects to the next, and the last to the target."""
         hops: dict[tuple[str, str], int] = {}
-        for row, chain, target in zip(numbers[rows].tolist(), chains[rows], targets[rows], strict=True):
-            for hop in pairwise([*chain, target]):
+        ends = zip(chains.codes[rows].tolist(), targets.filter(rows).to_pylist(), strict=True)
+        for (chain, target), row in zip(ends, batch.numbers[rows].tolist(), strict=True):
+            for hop in pairwise([*(chains.values[chain] or ()), target]):
                 hops.setdefault(hop, row)
         facts = [
             {"key": self.page(url).key, "url": url, "kind": Kind.REDIRECT, "row": row}
@@ -191,6 +168,38 @@ class LinkRows:
             for (url, target), row in hops.items()
         ]
         self.facts.add(pa.RecordBatch.from_pylist(facts, FACTS))
+
+
+def _spelled(batch: Batch, role: str) -> pa.Array:
+    """The addresses of a column as they are written, with a scheme."""
+    urls = batch.text(role)
+    if pc.all(pc.or_(pc.starts_with(urls, "https://"), pc.starts_with(urls, "http://"))).as_py():
+        return urls
+    return batch.parse(role, with_scheme).strings()
+
+
+def _rels(batch: Batch) -> pa.Array:
+    """The `rel` column, and where that leaves a link followed, a word for each flag that is set."""
+    flags = {word: batch.parse(word, cells.flag).array(bool) for word in _REL_FLAGS}
+    flags["nofollow"] |= ~batch.parse("follow", partial(cells.flag, default=True)).array(bool)
+    rels = batch.parse("rel", str)
+    flag_sets = np.packbits(list(flags.values()), axis=0, bitorder="little")[0]
+    pairs, codes = np.unique(rels.codes * 256 + flag_sets, return_inverse=True)
+
+    def merge(rel: str | None, flag_set: int) -> str | None:
+        words = [word for bit, word in enumerate(flags) if flag_set >> bit & 1 and is_followed(rel)]
+        return " ".join(filter(None, [rel, *words])) or None
+
+    return Parsed([merge(rels.values[pair >> 8], pair & 255) for pair in pairs.tolist()], codes).strings()
+
+
+def _anchors(batch: Batch) -> dict[str, Any]:
+    is_alt = ~batch.is_filled("anchor")
+    text = pc.if_else(is_alt, batch.text("alt"), batch.text("anchor"))
+    lengths = to_numpy(pc.binary_length(text))
+    if lengths.max(initial=0) > MAX_ANCHOR_CHARS:
+        text = pc.utf8_slice_codeunits(text, 0, MAX_ANCHOR_CHARS)
+    return {"anchor": pc.if_else(lengths > 0, text, string(None)), "is_alt": is_alt}
 
 
 def _status_kind(text: str) -> Kind:

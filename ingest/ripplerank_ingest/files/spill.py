@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .batch import to_numpy
 
 PARTS = 256
-BUFFER_BYTES = 32 << 20
+BUFFER_BYTES = 16 << 20
 
 
 class Spill:

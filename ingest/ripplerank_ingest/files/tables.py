@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..limits import MAX_MESSAGE_BYTES
@@ -65,7 +66,9 @@ class _Body:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(block),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-                pyarrow.csv.ParseOptions(self._separator, newlines_in_values=True, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
                 pyarrow.csv.ConvertOptions(
                     column_types=wanted, include_columns=list(wanted), check_utf8=False
                 ),
@@ -130,7 +133,9 @@ def _quotes_are_sound(block: bytes, table: pa.Table) -> bool:
 
     A writer that quotes every cell leaves no stray ones.
     """
-    if any(column[0].as_py().startswith(' "') for column in table.columns) or not _is_balanced(block):
+    if any(pc.any(pc.starts_with(column, ' "')).as_py() for column in table.columns) or not _is_balanced(
+        block
+    ):
         return False
     return block.startswith(b'"') or len(table) >= _count(block, b"\n")
 
