@@ -10,13 +10,13 @@ from uuid import UUID
 
 import msgspec
 from kafka import errors
-from kafka.net.manager import KafkaConnectionManager
 from kafka.net.selector import NetworkSelector
 from kafka.protocol.admin import CreateTopicsRequest, DescribeConfigsRequest
 from kafka.protocol.consumer import OffsetCommitRequest
 from kafka.protocol.metadata import FindCoordinatorRequest, MetadataRequest
 
 from ..limits import MAX_MESSAGE_BYTES
+from .connections import Connections
 from .options import client_options
 from .settings import BrokerUnreachable, KafkaSettings, TopicUnusable
 
@@ -48,21 +48,6 @@ class Topic(msgspec.Struct, frozen=True):
     max_message_bytes: int = _USUAL_MESSAGE_BYTES
 
 
-class _Connections(KafkaConnectionManager):  # type: ignore[misc]
-    """kafka-python drops bytes that arrive together with a hang-up, and those say why a login was refused."""
-
-    async def _build_transport(self, *args: Any, **options: Any) -> Any:
-        transport = await super()._build_transport(*args, **options)
-        receive = transport._sock_recv
-
-        def receive_to_the_last_byte() -> tuple[bytes, Exception | None]:
-            data, error = receive()
-            return data, None if data else error
-
-        transport._sock_recv = receive_to_the_last_byte
-        return transport
-
-
 class Cluster:
     """Connections for one thread. They make progress only inside `run` and `turn`.
 
@@ -73,7 +58,7 @@ class Cluster:
         options = client_options(settings)
         self.settings = settings
         self._loop = NetworkSelector(slow_task_threshold_secs=0)
-        self._connections = _Connections(
+        self._connections = Connections(
             self._loop,
             **options,
             request_timeout_ms=_REQUEST_TIMEOUT_MS,

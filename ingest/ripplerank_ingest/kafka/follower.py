@@ -10,8 +10,8 @@ from kafka.errors import KafkaError
 from .cluster import explain
 from .options import client_options
 from .records import Run
-from .session import FETCH_BYTES, Position, Session
-from .settings import KafkaSettings, TopicUnusable
+from .session import FETCH_BYTES, Session
+from .settings import KafkaSettings, Position, TopicUnusable
 
 __all__ = ["Fetch", "Follower", "Position"]
 

@@ -88,11 +88,11 @@ class Producer:
 
         In an outage it raises `BrokerUnreachable` within about five seconds, and tries no more.
         """
-        decoded, raw = decode_events(lines), lines.split(b"\n")
+        decoded = decode_events(lines)
         events, rejected = [], decoded.rejected
         for event, number in zip(decoded.events, decoded.lines, strict=True):
             try:
-                events.append(self._key(event, raw[number - 1]))
+                events.append(self._key(event, msgspec.json.encode(event)))
             except BadEvent as error:
                 rejected.append(Reject(number, str(error)))
         self.flush()

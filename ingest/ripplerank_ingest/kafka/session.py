@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
 from kafka import errors
 from kafka.protocol.consumer import FetchRequest
 
 from .cluster import Cluster, Topic, check
 from .partition import NO_EPOCH, READ_COMMITTED, Partition, accept_gap
-from .settings import KafkaSettings
+from .settings import KafkaSettings, Position
 
 log = logging.getLogger(__name__)
 
@@ -22,17 +21,6 @@ _INSPECT_EVERY_S = 1.0
 _COMMIT_EVERY_S = 2.0
 # From this version on a fetch names the topic by its id, so a recreated topic cannot answer it.
 _FETCH_VERSION = 13
-
-
-class Position(msgspec.Struct):
-    """How far a topic has been read. Store it whole."""
-
-    topic: str
-    topic_id: str | None
-    offsets: dict[int, int]
-    """The next offset to read in each partition."""
-    epochs: dict[int, int] = {}
-    """The leader epoch of the last message read in each. It reveals a log that was cut and regrew."""
 
 
 class Session:

@@ -1,4 +1,4 @@
-"""Where the topic is, how to reach it, and what can go wrong. Nothing here loads kafka-python."""
+"""Where the topic is, how far it was read, and what can go wrong. Nothing here loads kafka-python."""
 
 import msgspec
 
@@ -25,6 +25,17 @@ class KafkaSettings(msgspec.Struct, frozen=True):
     def __repr__(self) -> str:
         # The password stays out of tracebacks and logs.
         return f"KafkaSettings(servers={self.servers!r}, topic={self.topic!r})"
+
+
+class Position(msgspec.Struct):
+    """How far a topic has been read. Store it whole."""
+
+    topic: str
+    topic_id: str | None
+    offsets: dict[int, int]
+    """The next offset to read in each partition."""
+    epochs: dict[int, int] = {}
+    """The leader epoch of the last message read in each. It reveals a log that was cut and regrew."""
 
 
 class BrokerUnreachable(Exception):
