@@ -1,0 +1,1 @@
+"""A polite crawler that brings the index in line with what a site serves now."""

@@ -1,0 +1,246 @@
+"""The crawl: walk the links and sitemaps, check the other pages that the index knows, report what is gone."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+
+import uvloop
+from aiohttp.abc import AbstractResolver
+
+from ..destination import Destination
+from ..events import PageRedirected
+from ..identity import BadUrl, Identity, Page
+from ..responses import PageEvent, Reading, Response, Unreadable, media_type, read_response
+from .conclusion import conclude
+from .fetch import Fetcher, Unreachable, open_fetcher
+from .frontier import Frontier
+from .guard import PrivateAddress
+from .outbox import Outbox
+from .robots import Disallowed, Robots
+from .scope import Scope, Seed, host_of, parse_seed, prefix_of
+from .settings import Settings
+from .sitemaps import Sitemaps
+from .summary import Summary
+from .threads import in_thread
+from .visit import Visit
+
+_PARSERS = 2
+_MAX_PARSE_SECONDS = 30
+
+
+def crawl(
+    urls: Sequence[str],
+    destination: Destination,
+    identity: Identity,
+    settings: Settings,
+    on_progress: Callable[[Summary], None] = lambda summary: None,
+    resolver: AbstractResolver | None = None,
+) -> Summary:
+    """Crawl the sites of these typed addresses, and return once the events are visible.
+
+    On the main thread, a first Ctrl-C ends the crawl as a limit does. Raises `BadUrl` before any request, and
+    whatever the destination raises.
+    """
+    seeds = [parse_seed(url, identity) for url in urls]
+    scope = Scope(seeds, settings)
+    known = (identity.page(url) for domain in sorted(scope.domains) for url in destination.site_pages(domain))
+    indexed = {page.key: page for page in known if page in scope}
+
+    async def run() -> Summary:
+        async with open_fetcher(seeds, settings, identity, resolver) as fetcher:
+            return await _Crawl(
+                seeds, scope, indexed, fetcher, destination, identity, settings, on_progress
+            ).run()
+
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        return runner.run(run())
+
+
+class _Crawl:
+    def __init__(
+        self,
+        seeds: Sequence[Seed],
+        scope: Scope,
+        indexed: dict[str, Page],
+        fetcher: Fetcher,
+        destination: Destination,
+        identity: Identity,
+        settings: Settings,
+        on_progress: Callable[[Summary], None],
+    ) -> None:
+        self._seeds = seeds
+        self._scope = scope
+        self._indexed = indexed
+        self._fetcher = fetcher
+        self._identity = identity
+        self._settings = settings
+        self._on_progress = on_progress
+        self._summary = Summary()
+        self._frontier = Frontier(scope, settings)
+        self._outbox = Outbox(destination, identity, self._summary)
+        self._robots = Robots(fetcher, identity, settings.obey_robots, self._summary.notes.append)
+        self._sitemaps = Sitemaps(fetcher, self._robots, self._summary.notes.append)
+        self._parsers = asyncio.Semaphore(_PARSERS)
+        self._tasks = asyncio.TaskGroup()
+        self._ending = False
+        self._working_prefixes: dict[str, str] = {}
+        self._mapped_hosts: set[str] = set()
+        self._pdfs: list[PageEvent] = []
+
+    async def run(self) -> Summary:
+        summary, started = self._summary, time.monotonic()
+        walk, delivery = asyncio.create_task(self._walk()), asyncio.create_task(self._outbox.run())
+        try:
+            done, _ = await asyncio.wait(
+                (walk, delivery), timeout=self._settings.max_seconds, return_when=asyncio.FIRST_COMPLETED
+            )
+            if not done:
+                summary.stopped = "max_seconds"
+        except asyncio.CancelledError:
+            summary.stopped = "interrupted"
+        self._ending = True
+        walk.cancel()
+        self._outbox.close()
+        await asyncio.wait([walk])
+        await delivery
+        if not walk.cancelled():
+            walk.result()
+        visits = self._frontier.visits
+        await conclude(visits, self._pdfs, self._seeds, self._outbox, summary)
+        if self._frontier.overflowed:
+            summary.stopped = summary.stopped or "max_pages"
+        if summary.stopped:
+            summary.waiting += len(self._indexed.keys() - visits.keys())
+        summary.seconds = time.monotonic() - started
+        return summary
+
+    async def _walk(self) -> None:
+        async with self._tasks:
+            for seed in self._seeds:
+                for url in seed.spellings:
+                    self._frontier.offer(self._identity.page(url), url, 0)
+            self._dispatch()
+        if self._ending or not self._settings.max_depth:
+            return
+
+        # A page past the depth limit is checked only if an earlier crawl read it. Otherwise every crawl would
+        # start where the last one stopped, and go further into a trap.
+        visits = self._frontier.visits
+        deep = [page for key, page in self._indexed.items() if key in visits and visits[key].skip == "depth"]
+        for page, known in zip(deep, await self._outbox.known([page.url for page in deep]), strict=True):
+            if known and (known.links or known.status != "live"):
+                self._frontier.offer(page, page.url, self._settings.max_depth)
+        for key, page in self._indexed.items():
+            if key not in visits:
+                self._frontier.offer(page, page.url, 1)
+        self._tasks = asyncio.TaskGroup()
+        async with self._tasks:
+            self._dispatch()
+
+    def _dispatch(self) -> None:
+        if not self._ending:
+            for visit in self._frontier.ready():
+                self._tasks.create_task(self._visit(visit))
+        self._summary.waiting = self._frontier.waiting
+        self._on_progress(self._summary)
+
+    async def _visit(self, visit: Visit) -> None:
+        host = host_of(visit.page)
+        visit.prefer(self._likeliest_spellings(visit))
+        reached = None
+        while visit.untried:
+            url = visit.untried[0]
+            try:
+                await self._robots.check(url)
+                if not self._admit(visit):
+                    break
+                await self._outbox.room()
+                await self._try(visit, url)
+                reached = url
+                continue
+            except Disallowed:
+                visit.skip, reached = "robots", url
+            except PrivateAddress:
+                visit.skip = "private"
+            except Unreachable as error:
+                visit.failed(str(error), origin_is_up=False)
+            except Unreadable as error:
+                visit.failed(str(error), origin_is_up=True)
+                reached = url
+            visit.done_with(url)
+        if reached and host not in self._mapped_hosts and self._settings.max_depth and not self._ending:
+            self._mapped_hosts.add(host)
+            self._tasks.create_task(self._read_sitemaps(reached))
+        self._frontier.finish(visit)
+        self._dispatch()
+
+    def _likeliest_spellings(self, visit: Visit) -> Iterator[str]:
+        """As it was named, or as its host works; then as it last worked."""
+        if not visit.depth:
+            yield visit.page.url
+        elif prefix := self._working_prefixes.get(host_of(visit.page)):
+            yield prefix + visit.page.key
+        if last_worked := self._indexed.get(visit.page.key):
+            yield last_worked.url
+
+    def _admit(self, visit: Visit) -> bool:
+        """Count a page against the limit, unless that has been reached."""
+        if not visit.requested:
+            if self._summary.visited >= self._settings.max_pages:
+                self._summary.stopped = self._summary.stopped or "max_pages"
+                self._ending = True
+                return False
+            visit.requested = True
+            self._summary.visited += 1
+        return True
+
+    async def _try(self, visit: Visit, url: str) -> None:
+        response = await self._fetcher.page(url)
+        reading = await self._read(response)
+        spelling = self._identity.page(url)
+        visit.done_with(url)
+        visit.read(spelling, reading)
+        if reading.event is None:
+            return
+        for lead in reading.leads:
+            self._frontier.offer(lead.page, lead.url, visit.depth + 1)
+        event = reading.event
+        if not visit.depth and isinstance(event, PageRedirected) and reading.leads[0].page not in self._scope:
+            how = "redirects to" if reading.kind == "redirect" else "names as its canonical address"
+            self._summary.notes.append(f"{event.url} {how} {event.target}, which is outside the crawl.")
+        if not visit.works:
+            return
+        self._working_prefixes.setdefault(host_of(spelling), prefix_of(spelling))
+        if reading.kind == "page":
+            self._summary.live.append(event.url)
+        self._summary.files += reading.kind == "file"
+        self._summary.redirects += reading.kind == "alias"
+        if reading.kind == "file" and media_type(response.headers) == "application/pdf":
+            self._pdfs.append(event)
+        else:
+            self._outbox.put(event)
+
+    async def _read(self, response: Response) -> Reading:
+        def read() -> Reading:
+            return read_response(response, self._identity, datetime.now(UTC), self._settings.max_body_bytes)
+
+        if not response.body:
+            return read()
+        try:
+            async with self._parsers, asyncio.timeout(_MAX_PARSE_SECONDS):
+                return await in_thread(read)
+        except TimeoutError:
+            raise Unreadable(f"its HTML took more than {_MAX_PARSE_SECONDS} s to parse") from None
+
+    async def _read_sitemaps(self, site_url: str) -> None:
+        async for urls in self._sitemaps.pages(site_url):
+            for url in urls:
+                try:
+                    page = self._identity.page(url)
+                except BadUrl:
+                    continue
+                self._frontier.offer(page, page.url, 1)
+            self._dispatch()
+            if self._ending or self._frontier.overflowed:
+                return

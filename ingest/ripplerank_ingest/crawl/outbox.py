@@ -1,0 +1,111 @@
+"""Carries a crawl's events to the index in batches, and counts what they change."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..destination import Destination, KnownPage
+from ..events import PageCrawled, PageRedirected, encode_events
+from ..identity import Identity
+from ..limits import MAX_MESSAGE_BYTES
+from ..responses import PageEvent
+from .summary import Failure, Summary
+
+LOOKUP_PAGES = 200
+_BATCH_BYTES = 2**20
+_LINGER_SECONDS = 0.5
+
+
+class Parcel(NamedTuple):
+    event: PageEvent
+    line: bytes
+
+
+class Outbox:
+    """Only one call to the destination is under way at a time, on a thread beside the crawl."""
+
+    def __init__(self, destination: Destination, identity: Identity, summary: Summary) -> None:
+        self._destination = destination
+        self._identity = identity
+        self._summary = summary
+        self._parcels: list[Parcel] = []
+        self._bytes = 0
+        self._full = asyncio.Event()
+        self._room = asyncio.Event()
+        self._calls = asyncio.Lock()
+        self._closing = False
+
+    def put(self, event: PageEvent) -> None:
+        line = encode_events([event])
+        if len(line) > MAX_MESSAGE_BYTES:
+            self._summary.failed.append(Failure(event.url, "its links are more than one event can hold"))
+            return
+        self._parcels.append(Parcel(event, line))
+        self._bytes += len(line)
+        if self._bytes >= _BATCH_BYTES:
+            self._full.set()
+
+    async def room(self) -> None:
+        """Wait while the index is behind."""
+        while self._bytes >= 8 * _BATCH_BYTES:
+            self._room.clear()
+            await self._room.wait()
+
+    async def known(self, urls: Sequence[str]) -> list[KnownPage | None]:
+        async with self._calls:
+            return await asyncio.to_thread(self._look_up, urls)
+
+    async def run(self) -> None:
+        """Deliver until `close`, and return once all is visible. Raises what the destination raises."""
+        while self._parcels or not self._closing:
+            if not self._closing and self._bytes < _BATCH_BYTES:
+                self._full.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._full.wait(), _LINGER_SECONDS)
+            if batch := self._take():
+                async with self._calls:
+                    await asyncio.to_thread(self._deliver, batch)
+
+    def close(self) -> None:
+        self._closing = True
+        self._full.set()
+
+    def _take(self) -> list[Parcel]:
+        size = taken = 0
+        for parcel in self._parcels:
+            if taken and size + len(parcel.line) > 8 * _BATCH_BYTES:
+                break
+            size, taken = size + len(parcel.line), taken + 1
+        batch, self._parcels = self._parcels[:taken], self._parcels[taken:]
+        self._bytes -= size
+        self._room.set()
+        return batch
+
+    def _deliver(self, batch: list[Parcel]) -> None:
+        # The index's own counters would include what other producers change meanwhile.
+        before = self._look_up([parcel.event.url for parcel in batch])
+        rejects = self._destination.send(b"".join(parcel.line for parcel in batch), wait=True)
+        causes = {reject.line: reject.error for reject in rejects}
+        for line, ((event, _), known) in enumerate(zip(batch, before, strict=True), 1):
+            if line in causes:
+                self._summary.failed.append(Failure(event.url, causes[line]))
+            else:
+                self._count(event, known)
+
+    def _look_up(self, urls: Sequence[str]) -> list[KnownPage | None]:
+        batches = (urls[start : start + LOOKUP_PAGES] for start in range(0, len(urls), LOOKUP_PAGES))
+        return [page for batch in batches for page in self._destination.pages(batch)]
+
+    def _count(self, event: PageEvent, known: KnownPage | None) -> None:
+        old = set() if known is None else {known.redirects_to} if known.redirects_to else set(known.links)
+        new = {link.url for link in event.links} if isinstance(event, PageCrawled) else set()
+        if isinstance(event, PageRedirected):
+            new = {event.target}
+        added, removed = new - old, old - new
+        respelled = len(self._keys(added) & self._keys(removed)) if added and removed else 0
+        self._summary.links_added += len(added) - respelled
+        self._summary.links_removed += len(removed) - respelled
+
+    def _keys(self, urls: set[str]) -> set[str]:
+        return {self._identity.page(url).key for url in urls}

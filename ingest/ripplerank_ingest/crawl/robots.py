@@ -1,0 +1,84 @@
+"""The rules of robots.txt (RFC 9309), read once for each origin."""
+
+import asyncio
+import math
+from collections.abc import Callable
+
+import can_ada
+from protego import Protego
+
+from ..identity import Identity
+from ..responses import OK_STATUSES, ROBOT_NAME, Unreadable, decoded_body, describe_status
+from .fetch import Fetcher, Unreachable
+from .guard import PrivateAddress
+from .scope import host_of
+
+_MAX_BYTES = 4 * 2**20
+
+
+class Disallowed(Exception):
+    """robots.txt forbids the address."""
+
+
+class Robots:
+    def __init__(self, fetcher: Fetcher, identity: Identity, obey: bool, note: Callable[[str], None]) -> None:
+        self._fetcher = fetcher
+        self._identity = identity
+        self._obey = obey
+        self._note = note
+        self._rules: dict[str, asyncio.Task[Protego | str | None]] = {}
+
+    async def check(self, url: str) -> None:
+        """Return if the address may be fetched. Raises `Disallowed`, `Unreachable` or `PrivateAddress`."""
+        rules = await self._rules_for(url)
+        if self._obey and not rules.can_fetch(url, ROBOT_NAME):
+            raise Disallowed
+
+    async def sitemaps(self, url: str) -> list[str]:
+        """The sitemaps of the address's origin. Raises as `check` does."""
+        rules = await self._rules_for(url)
+        base = can_ada.parse(url).origin
+        listed = [sitemap for sitemap in rules.sitemaps if can_ada.can_parse(sitemap, base)]
+        return [(can_ada.parse(base) + sitemap).href for sitemap in listed or ["/sitemap.xml"]]
+
+    async def _rules_for(self, url: str) -> Protego:
+        origin = can_ada.parse(url).origin
+        if origin not in self._rules:
+            self._rules[origin] = asyncio.create_task(self._load(origin))
+        rules = await self._rules[origin]
+        if rules is None:
+            raise PrivateAddress
+        if isinstance(rules, str):
+            raise Unreachable(rules)
+        return rules
+
+    async def _load(self, origin: str) -> Protego | str | None:
+        """The rules, or why nothing on the origin may be asked for, or None if the guard refuses it."""
+        asked = []
+
+        async def count(url: str) -> None:
+            asked.append(url)
+
+        text = ""
+        try:
+            response = await self._fetcher.file(f"{origin}/robots.txt", _MAX_BYTES, count)
+            if response.status in OK_STATUSES:
+                text = decoded_body(response, _MAX_BYTES).decode("utf-8-sig", "replace")
+            elif self._obey and (response.status >= 500 or response.status == 429):
+                raise Unreadable(describe_status(response.status))
+        except PrivateAddress:
+            if len(asked) == 1:
+                return None
+            if self._obey:
+                return "robots.txt: it redirects to a private address that was not named"
+        except Unreadable as error:
+            if isinstance(error, Unreachable) and len(asked) == 1:
+                return str(error)
+            if self._obey:
+                return f"robots.txt: {error}"
+        rules = Protego.parse(text)
+        delay = rules.crawl_delay(ROBOT_NAME)
+        host = host_of(self._identity.page(origin))
+        if self._obey and delay and math.isfinite(delay) and self._fetcher.paces[host].keep_apart(delay):
+            self._note(f"The robots.txt of {host} asks for {delay:g} s between requests.")
+        return rules

@@ -1,0 +1,64 @@
+"""The addresses that the user named, and the pages that count as being on their sites."""
+
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+import can_ada
+import msgspec
+
+from ..identity import Identity, Page, with_scheme
+from .settings import Settings
+
+
+class Seed(msgspec.Struct, frozen=True):
+    """An address that the user named."""
+
+    page: Page
+    spellings: tuple[str, ...]
+    login: tuple[str, str] | None
+    """The user name and password in the address."""
+
+
+def parse_seed(text: str, identity: Identity) -> Seed:
+    """Raises `BadUrl`. An address without a scheme is tried with https first, and then with http."""
+    page = identity.typed(text)
+    url = can_ada.parse(with_scheme(text))
+    login = (unquote(url.username), unquote(url.password)) if url.has_credentials() else None
+    plain = "http" + page.url.removeprefix("https")
+    guessed = with_scheme(text) != text.strip() and identity.page(plain).key == page.key
+    return Seed(page, (page.url, plain) if guessed else (page.url,), login)
+
+
+def host_of(page: Page) -> str:
+    """The host and port that all spellings of the page share."""
+    return page.key[: page.key.index("/")]
+
+
+def prefix_of(page: Page) -> str:
+    """The scheme and `www.` of this spelling of the page."""
+    return page.url[: -len(page.key)]
+
+
+class Scope:
+    def __init__(self, seeds: Sequence[Seed], settings: Settings) -> None:
+        self.domains = {seed.page.domain for seed in seeds}
+        self._exclude = settings.exclude
+        self._key_prefixes = {
+            "domain": ("",),
+            "host": tuple(host_of(seed.page) + "/" for seed in seeds),
+            "folder": tuple(_folder(seed.page) for seed in seeds),
+        }[settings.within]
+
+    def __contains__(self, page: Page) -> bool:
+        return page.domain in self.domains and (page.key + "/").startswith(self._key_prefixes)
+
+    def excludes(self, page: Page) -> bool:
+        return any(pattern.search(page.url) for pattern in self._exclude)
+
+
+def _folder(page: Page) -> str:
+    """`/docs/` for `/docs`, `/docs/` and `/docs/index.html` alike."""
+    path = page.key.partition("?")[0]
+    parent, _, name = path.rpartition("/")
+    is_file = name.rpartition(".")[2].isalpha() and "." in name
+    return f"{parent}/" if is_file or not name else f"{path}/"

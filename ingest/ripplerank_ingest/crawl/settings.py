@@ -1,0 +1,29 @@
+"""How far and how fast a crawl goes."""
+
+import re
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Literal
+
+Within = Literal["domain", "host", "folder"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    within: Within = "domain"
+    exclude: tuple[re.Pattern[str], ...] = ()
+    max_pages: int = 10_000
+    max_depth: int = 100
+    """Links and redirects from a named address. A page from a sitemap or from the index is at depth 1."""
+    max_seconds: float = 3600
+    max_body_bytes: int = 16 * 2**20
+    timeout_seconds: float = 30
+    """For one request, from connecting to the last byte."""
+    requests_per_second: float = 5
+    """To one host. 0 lifts the limit, but not the crawl delay of robots.txt."""
+    connections: int = 4
+    """To one host."""
+    backoff_seconds: float = 1
+    """The first pause after a 429 or 503 that names none."""
+    obey_robots: bool = True
+    user_agent: str = f"Mozilla/5.0 (compatible; Ripplerank/{version('ripplerank')})"
