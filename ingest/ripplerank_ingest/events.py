@@ -1,6 +1,8 @@
 """The six events, and their JSON Lines form."""
 
 import codecs
+import contextlib
+import io
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -9,9 +11,10 @@ from typing import Annotated
 import msgspec
 
 from .identity import BadUrl, Identity
-from .limits import MAX_LINKS_PER_PAGE
+from .limits import MAX_LINKS_PER_PAGE, MAX_LISTED_REJECTS
 
 SECONDS_PER_DAY = 86_400
+_SHORTEST_EVENT_BYTES = len('{"type":"page_deleted","url":""}')
 _UNFOLLOWED = re.compile(r"(?<![^\s,])(?:nofollow|ugc|sponsored)(?![^\s,])", re.IGNORECASE | re.ASCII)
 
 
@@ -78,6 +81,8 @@ class Decoded(msgspec.Struct):
     events: list[Event]
     lines: Sequence[int]
     rejected: list[Reject]
+    unlisted: int = 0
+    """Malformed lines beyond those that `rejected` has room for."""
 
 
 _decode = msgspec.json.Decoder(Event).decode
@@ -90,22 +95,28 @@ def decode_events(data: bytes) -> Decoded:
 
     Addresses are not looked at here: `source_domain` checks them.
     """
-    lines = data.split(b"\n")
-    if not lines[-1]:
-        lines.pop()
-    try:
-        return Decoded(list(map(_decode, lines)), range(1, len(lines) + 1), [])
-    except _UNDECODABLE:
-        pass
-    events, numbers, rejected = [], [], []
-    for number, line in enumerate(lines, 1):
-        if line := line.removeprefix(codecs.BOM_UTF8).strip():
-            try:
-                events.append(_decode(line))
-                numbers.append(number)
-            except _UNDECODABLE as error:
+    if data.count(b"\n") * _SHORTEST_EVENT_BYTES <= len(data):
+        lines = data.split(b"\n")
+        if not lines[-1]:
+            lines.pop()
+        with contextlib.suppress(*_UNDECODABLE):
+            return Decoded(list(map(_decode, lines)), range(1, len(lines) + 1), [])
+    events, numbers, rejected, unlisted = [], [], list[Reject](), 0
+    for number, line in enumerate(io.BytesIO(data), 1):
+        if not (line := line.removeprefix(codecs.BOM_UTF8).strip()):
+            continue
+        if len(rejected) >= MAX_LISTED_REJECTS and len(line) < _SHORTEST_EVENT_BYTES:
+            unlisted += 1
+            continue
+        try:
+            events.append(_decode(line))
+            numbers.append(number)
+        except _UNDECODABLE as error:
+            if len(rejected) < MAX_LISTED_REJECTS:
                 rejected.append(Reject(number, _explain(error)))
-    return Decoded(events, numbers, rejected)
+            else:
+                unlisted += 1
+    return Decoded(events, numbers, rejected, unlisted)
 
 
 def encode_events(events: Iterable[Event]) -> bytes:

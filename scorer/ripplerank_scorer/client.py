@@ -1,0 +1,138 @@
+"""The server's handle on the scorer's process. Use it from one event loop."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import AsyncGenerator, Callable
+from typing import Any
+
+from . import protocol as wire
+from .errors import CannotRun, Refused
+
+_MOST_QUERIES = 256
+_Reply = wire.Answer | wire.Refusal
+
+
+class Scorer:
+    """Starts the scorer at once. It inherits the descriptor `lock`, so that the data folder stays ours."""
+
+    def __init__(self, start: wire.Start, lock: int) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "ripplerank_scorer.process", str(theirs.fileno())],
+                pass_fds=(theirs.fileno(), lock),
+                stdin=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        self._socket.sendall(wire.frame(start))
+        self._writer: asyncio.StreamWriter | None = None
+        self._ids = itertools.count()
+        self._waiting: dict[int, asyncio.Future[_Reply]] = {}
+        self._stopping = False
+        self._changed = asyncio.Event()
+        self.alive = True
+        self.progress: wire.Progress | None = None
+        """None until the graph is loaded."""
+
+    async def run(self, view_ready: Callable[[str], None], committed: Callable[[], None]) -> None:
+        """Listen until the scorer exits. Raises `CannotRun` unless it did so cleanly, after `stop`."""
+        reader, self._writer = await asyncio.open_unix_connection(sock=self._socket)
+        failure = None
+        with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
+            while True:
+                length = int.from_bytes(await reader.readexactly(wire.LENGTH_BYTES))
+                message = wire.decode_for_server(await reader.readexactly(length))
+                if isinstance(message, wire.Progress):
+                    self.progress = message
+                    committed()
+                    self._announce()
+                elif isinstance(message, wire.ViewReady):
+                    view_ready(message.suffix_list)
+                elif isinstance(message, wire.Notice):
+                    logging.getLogger(message.logger).log(message.level, "%s", message.text)
+                elif isinstance(message, wire.Failure):
+                    failure = message.text
+                elif (waiting := self._waiting.get(message.id)) and not waiting.done():
+                    waiting.set_result(message)
+        self.alive = False
+        self._announce()
+        for id, waiting in self._waiting.items():
+            if not waiting.done():
+                waiting.set_result(wire.Refusal(id, 503, failure or _STOPPED))
+        code = await asyncio.to_thread(self._process.wait)
+        if code or not self._stopping:
+            raise CannotRun(failure or _obituary(code))
+
+    def stop(self) -> None:
+        """Ask it to finish what it has, save the view and exit."""
+        self._stopping = True
+        self._tell(wire.Stop())
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    async def submit(self, lines: bytes) -> bytes:
+        """Commit JSON Lines. Returns the JSON account of them once they are durable and visible."""
+        return (await self._exchange(wire.Submit(next(self._ids), lines))).body
+
+    async def ask(self, query: str, params: dict[str, Any] | None = None) -> bytes:
+        """A query's JSON answer. Raises `Refused`."""
+        return (await self._exchange(self._question(query, params))).body
+
+    async def stream(self, query: str, params: dict[str, Any] | None = None) -> AsyncGenerator[bytes]:
+        """A query's answer in parts. The next part is made only once this one is taken."""
+        question = self._question(query, params)
+        try:
+            answer = await self._exchange(question)
+            while answer.more:
+                yield answer.body
+                answer = await self._exchange(wire.More(question.id))
+        finally:
+            self._tell(wire.Drop(question.id))
+
+    async def until(self, reached: Callable[[wire.Progress], bool]) -> None:
+        while not (self.progress and reached(self.progress)):
+            if not self.alive:
+                raise Refused(_STOPPED, 503)
+            await self._changed.wait()
+
+    def _question(self, query: str, params: dict[str, Any] | None) -> wire.Ask:
+        if len(self._waiting) >= _MOST_QUERIES and query != "metrics":
+            raise Refused("too many requests are waiting for the scorer; try again shortly", 429)
+        return wire.Ask(next(self._ids), query, params or {})
+
+    async def _exchange(self, message: wire.Submit | wire.Ask | wire.More) -> wire.Answer:
+        if not self.alive:
+            raise Refused(_STOPPED, 503)
+        waiting = self._waiting[message.id] = asyncio.get_running_loop().create_future()
+        try:
+            self._tell(message)
+            reply = await waiting
+        finally:
+            del self._waiting[message.id]
+        if isinstance(reply, wire.Refusal):
+            raise Refused(reply.error, reply.status)
+        return reply
+
+    def _tell(self, message: wire.ToScorer) -> None:
+        if self.alive and self._writer and not self._writer.is_closing():
+            self._writer.write(wire.frame(message))
+
+    def _announce(self) -> None:
+        self._changed.set()
+        self._changed.clear()
+
+
+_STOPPED = "the scorer has stopped; send this again once the service is back"
+
+
+def _obituary(code: int) -> str:
+    cause = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
+    return f"the scorer {cause}; nothing that was acknowledged is lost, so start again"

@@ -1,0 +1,87 @@
+"""The ratings by another method: plain iteration of the formulas from nothing, over flat lists of links.
+
+It shares no code with the push kernel and uses none of its bookkeeping, so it can check it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .graph.scale import DAMPING, REACH_EXPONENT, strengths_of
+from .native.jit import Array, kernel
+
+# What is left then misjudges each node's own 1 by a hundred-thousandth, or under a thousandth of a point.
+_ABSOLUTE, _RELATIVE = 1e-5, 1e-9
+
+
+@dataclass(frozen=True)
+class Web:
+    """Followed links by their ends, and an entry for each page or domain in the other arrays."""
+
+    sources: Array
+    targets: Array
+    link_counts: Array
+    """Unfollowed links included."""
+    domains: Array
+    is_home: Array
+    is_redirect: Array
+    baselines: Array
+    assumed_links: int
+
+
+def solve(web: Web) -> tuple[Array, Array]:
+    """The strengths of the pages, and of the domains."""
+    page_count, domain_count = len(web.domains), len(web.baselines)
+    external = web.domains[web.sources] != web.domains[web.targets]
+    inner = web.sources[~external], web.targets[~external]
+    senders, receivers = web.sources[external], web.targets[external]
+    owners, referred, referral_of_link = _distinct(web.domains[senders], receivers)
+    voters, voted, _ = _distinct(owners, web.domains[referred])
+
+    floors = strengths_of(web.baselines)
+    reaches = floors**REACH_EXPONENT
+    moves = web.is_home[senders] & web.is_redirect[senders]
+    moved = web.domains[senders[moves]], web.domains[receivers[moves]]
+    rates = DAMPING / np.maximum(np.bincount(voters, minlength=domain_count), web.assumed_links * reaches)
+    rates[moved[0]] = 0
+
+    def domains_step(strengths: Array) -> Array:
+        sums = _carry(voters, voted, rates * strengths, np.ones(domain_count))
+        return np.maximum(floors, _carry(*moved, DAMPING * (strengths - 1), sums))  # type: ignore[no-any-return]
+
+    domain_strengths = _fixed_point(domains_step, floors)
+    votes, caps = (rates * domain_strengths)[owners], domain_strengths[owners]
+    bases = np.where(web.is_home, reaches[web.domains], 1.0)
+    divisors = np.where(web.is_redirect, 1, np.maximum(web.link_counts, web.assumed_links))
+
+    def pages_step(strengths: Array) -> Array:
+        shares = DAMPING * (strengths - web.is_redirect) / divisors
+        referrals = np.minimum(caps, _carry(senders, referral_of_link, shares, votes.copy()))
+        return _carry(*inner, shares, bases + np.bincount(referred, referrals, page_count))
+
+    return _fixed_point(pages_step, bases), domain_strengths
+
+
+def _distinct(left: Array, right: Array) -> tuple[Array, Array, Array]:
+    """The distinct pairs, and which of them each given pair is."""
+    pairs, places = np.unique(left.astype(np.int64) << 32 | right, return_inverse=True)
+    return (pairs >> 32).astype(np.int32), pairs.astype(np.int32), places.astype(np.int32)
+
+
+def _fixed_point(step: Callable[[Array], Array], strengths: Array) -> Array:
+    while True:
+        before, strengths = strengths, step(strengths)
+        if (abs(strengths - before) <= _ABSOLUTE + _RELATIVE * strengths).all():
+            return strengths
+
+
+def _carry(sources: Array, targets: Array, values: Array, sums: Array) -> Array:
+    _add_along(sources, targets, values, sums)
+    return sums
+
+
+@kernel
+def _add_along(sources: Array, targets: Array, values: Array, sums: Array) -> None:
+    for link in range(len(sources)):
+        sums[targets[link]] += values[sources[link]]

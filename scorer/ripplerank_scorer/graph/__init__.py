@@ -1,0 +1,1 @@
+"""The link graph in arrays, and the compiled code that changes it and keeps its ratings settled."""

@@ -1,0 +1,125 @@
+"""What each event does to the links."""
+
+from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
+
+from ..native.arena import cells_of
+from ..native.jit import Array, Record, inline, kernel, native, prefetch, rows
+from ..view.layout import CRAWLED, GONE, MENTIONED, REDIRECT
+from .flow import set_status
+from .layout import ABSENT, FOLLOWED, UNFOLLOWED
+from .links import find_link, set_link, target_of
+
+ADD, REMOVE, CRAWL, MOVE, DELETE, BASELINE = range(6)
+"""An event's shape is one of these, plus eight times the number of targets that follow its subject."""
+ACCEPTED, BAD_ADDRESS, TOO_MANY_LINKS = range(3)
+
+
+@kernel
+def most_removals(state: Array, shapes: Array, pages: Array) -> int:
+    """The most links that these events could remove, counting those that they add first."""
+    g = state[0]
+    replaced = at = 0
+    for shape in shapes:
+        if shape != BASELINE:
+            if shape & 7 >= CRAWL and pages[at] >= 0:
+                replaced += rows(g.pages)[pages[at]].links.length
+            at += 1 + (shape >> 3)
+    return int(len(pages) + min(replaced, g.link_count))
+
+
+@kernel
+def apply_events(
+    state: Array,
+    shapes: Array,
+    days: Array,
+    pages: Array,
+    spellings: Array,
+    labels: Array,
+    followed: Array,
+    verdicts: Array,
+) -> None:
+    """Apply events in order.
+
+    `pages` and `spellings` hold each event's subject and then its targets, with -1 for a bad address.
+    `labels` and `followed` hold the targets of all but removals.
+    """
+    g = state[0]
+    at = link_at = 0
+    for event in range(len(shapes)):
+        kind, count = shapes[event] & 7, shapes[event] >> 3
+        if kind == BASELINE:
+            continue
+        _expect(g, pages, at)
+        subject, spelling, targets = pages[at], spellings[at], pages[at + 1 : at + 1 + count]
+        at += 1 + count
+        links = slice(link_at, link_at + count)
+        link_at += count if kind != REMOVE else 0
+        one_target = kind != CRAWL and count == 1
+        if subject < 0 or (one_target and targets[0] < 0):
+            verdicts[event] = BAD_ADDRESS
+            continue
+        if one_target and targets[0] == subject:
+            continue
+        page = rows(g.pages)[subject]
+        if kind == REMOVE:
+            if page.status != REDIRECT:
+                set_link(g, subject, targets[0], find_link(g, subject, targets[0]), ABSENT, 0, 0)
+        elif kind == ADD:
+            if page.status >= REDIRECT:
+                _replace_links(g, subject, targets[:0], labels[links], followed[links], 0)
+                set_status(g, subject, MENTIONED, page.spelling)
+            position = find_link(g, subject, targets[0])
+            if position < 0 and page.links.length >= MAX_LINKS_PER_PAGE:
+                verdicts[event] = TOO_MANY_LINKS
+            else:
+                _put_link(g, subject, targets[0], position, labels[links][0], followed[links][0], days[event])
+        else:
+            _replace_links(g, subject, targets, labels[links], followed[links], days[event])
+            if kind == CRAWL:
+                set_status(g, subject, CRAWLED, spelling)
+            else:
+                set_status(g, subject, REDIRECT if kind == MOVE else GONE, page.spelling)
+
+
+@inline
+def _expect(g: Record, pages: Array, at: int) -> None:
+    """Start fetching what the next few events will touch."""
+    for id in pages[at + 24 : at + 26]:
+        prefetch(rows(g.pages), id)
+        prefetch(rows(g.page_level.gauges), id)
+    for id in pages[at + 12 : at + 14]:
+        if id >= 0:
+            page = rows(g.pages)[id]
+            prefetch(rows(g.links.cells), page.links.start)
+            prefetch(rows(g.details), page.links.start + page.links.length)
+            prefetch(rows(g.sets.cells), page.sources.start + page.sources.length)
+
+
+@inline
+def _put_link(g: Record, source: int, target: int, at: int, label: int, followed: int, day: int) -> None:
+    if at >= 0:
+        day = min(day, rows(g.details)[rows(g.pages)[source].links.start + at].day)
+    set_link(g, source, target, at, FOLLOWED if followed else UNFOLLOWED, label, day)
+
+
+@native
+def _replace_links(g: Record, source: int, targets: Array, labels: Array, followed: Array, day: int) -> None:
+    """A set difference. Each target is marked with its winning link, counting from 1."""
+    pages = rows(g.pages)
+    for link in range(len(targets)):
+        if targets[link] >= 0 and targets[link] != source:
+            page = pages[targets[link]]
+            if page.mark == 0 or followed[link] > followed[page.mark - 1]:
+                page.mark = link + 1
+    for at in range(pages[source].links.length - 1, -1, -1):
+        target = target_of(g, cells_of(g.links, pages[source].links)[at])
+        link = pages[target].mark - 1
+        if link < 0:
+            set_link(g, source, target, at, ABSENT, 0, 0)
+        else:
+            _put_link(g, source, target, at, labels[link], followed[link], day)
+            pages[target].mark = 0
+    for link in range(len(targets)):
+        if targets[link] >= 0 and pages[targets[link]].mark == link + 1:
+            _put_link(g, source, targets[link], -1, labels[link], followed[link], day)
+            pages[targets[link]].mark = 0

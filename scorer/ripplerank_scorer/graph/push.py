@@ -1,0 +1,196 @@
+"""Residual push: settling the ratings after a change.
+
+A node's residual is the gap between its strength and the strength that its last sent value stands for. A node
+whose residual passes its slack pushes. Domains settle first, then referrals, then pages, as each depends only
+on those before it.
+
+Why the ratings stay within 0.1 points. Every strength is a sum, over paths, of what starts at the paths' heads:
+a page's own 1, a baseline, or a domain's vote or cap. A residual of 0.007 at a page is the same as misjudging
+that page's own 1 by 0.7%, so it misjudges no sum by more. Domains get half of that slack, and the values that
+referrals use may lag theirs by another 0.3%; a path has one head, so the two kinds of error never add up. 0.7%
+is 0.046 points, and rounding takes 0.05. Redirects and moves have no 1 of their own, so they get only the
+relative slack, which does add up along a path: damping leaves no weight to paths of over 150 steps, and 150
+steps of it make 0.002 points.
+"""
+
+from ..native.arena import cells_of
+from ..native.jit import Array, Record, copy_bytes, inline, kernel, native, prefetch, rows
+from ..view.layout import REDIRECT
+from .flow import hold, note_domain, note_page, set_window
+from .layout import HOME, REFERRAL, UNSAVED
+from .nodes import base_of
+from .scale import DAMPING, strengths_shown_as, tenths_of
+from .send import follow_move, send_referrals, send_share, send_vote
+
+PAGE_SLACK = 0.007
+DOMAIN_SLACK = 0.0035
+REFERRAL_LAG = 0.003
+RELATIVE_SLACK = 2e-6
+_NOISE = 1e-11
+_ENDLESS = 1e30
+
+# Past this share of all pages in the queue, passes in id order beat the queue's scattered reads.
+_SWEEP_FROM = 1 / 8
+
+
+@kernel
+def settle(state: Array, most_work: int) -> bool:
+    """Push until every rating is right. Returns False, unsettled, once `work` has passed the limit."""
+    g = state[0]
+    follow_moves(g)
+    queue = g.domain_level.queue
+    while queue.used and g.work <= most_work:
+        count = queue.used
+        for id in rows(queue)[:count]:
+            _push_domain(g, id)
+        _dequeue(queue, count)
+    if queue.used:
+        return False
+    for id in rows(g.dirty_domains)[: g.dirty_domains.used]:
+        _finish_domain(g, id)
+    queue = g.page_level.queue
+    if queue.used > _SWEEP_FROM * g.page_names.entries.used:
+        _sweep_pages(g, most_work)
+    while queue.used and g.work <= most_work:
+        _visit_queued_pages(g)
+    return bool(queue.used == 0)
+
+
+@native
+def follow_moves(g: Record) -> None:
+    for id in rows(g.dirty_pages)[: g.dirty_pages.used]:
+        if rows(g.pages)[id].flags & HOME:
+            follow_move(g, rows(g.pages)[id])
+
+
+@inline
+def _dequeue(queue: Record, count: int) -> None:
+    queue.used -= count
+    copy_bytes(queue.address, queue.address + 4 * count, 4 * queue.used)
+
+
+@inline
+def vote_rate(g: Record, domain: Record) -> float:
+    """The part of its strength that a domain votes with."""
+    if domain.moved_to >= 0:
+        return 0.0
+    return float(DAMPING / max(domain.targets.live, g.assumed_links * domain.reach))
+
+
+@inline
+def share_rate(g: Record, page: Record) -> tuple[float, float]:
+    """A page's share is the first of these, times its strength less the second."""
+    if page.status == REDIRECT:
+        return DAMPING, 1.0
+    return DAMPING / max(page.links.length, g.assumed_links), 0.0
+
+
+@inline
+def _set_domain_window(gauge: Record, domain: Record, low: float, high: float) -> None:
+    set_window(gauge, low if low > domain.floor else -_ENDLESS, high)
+
+
+@inline
+def _push_domain(g: Record, id: int) -> None:
+    domain, gauge = rows(g.domains)[id], rows(g.domain_level.gauges)[id]
+    note_domain(g, id, 0)
+    if domain.sources.live == 0:
+        gauge.strength = 1.0
+    strength, sent = max(domain.floor, gauge.strength), domain.sent
+    if domain.moved_to >= 0:
+        slack = max(_NOISE, RELATIVE_SLACK * (strength - 1))
+        if sent.vote or abs(strength - 1 - sent.handover / DAMPING) > slack:
+            send_vote(g, domain, 0.0, DAMPING * (strength - 1))
+        stands_for = 1 + sent.handover / DAMPING
+    else:
+        rate = vote_rate(g, domain)
+        slack = max(DOMAIN_SLACK, RELATIVE_SLACK * strength) if domain.targets.live else _ENDLESS
+        if abs(strength - sent.vote / rate) > slack:
+            send_vote(g, domain, rate * strength, 0.0)
+        stands_for = sent.vote / rate
+    _set_domain_window(gauge, domain, stands_for - slack, stands_for + slack)
+
+
+@inline
+def _finish_domain(g: Record, id: int) -> None:
+    """Bring a settled domain's referrals and rating up to date, and narrow its window to keep them so."""
+    domain, gauge = rows(g.domains)[id], rows(g.domain_level.gauges)[id]
+    strength, sent = max(domain.floor, gauge.strength), domain.sent
+    rating = tenths_of(strength)
+    if rating != domain.rating:
+        domain.rating = rating
+        note_domain(g, id, UNSAVED)
+    low, high = strengths_shown_as(rating)
+    if domain.referrals.live:
+        rate = vote_rate(g, domain)
+        lag = REFERRAL_LAG * strength
+        if abs(strength - sent.referral_cap) > lag or abs(rate * strength - sent.referral_vote) > rate * lag:
+            send_referrals(g, domain, rate * strength, strength)
+        stands_for = sent.referral_vote / rate if rate else sent.referral_cap
+        low = max(low, sent.referral_cap - lag, stands_for - lag)
+        high = min(high, sent.referral_cap + lag, stands_for + lag)
+    _set_domain_window(gauge, domain, max(low, gauge.low), min(high, gauge.high))
+
+
+@inline
+def _push_page(g: Record, id: int) -> tuple[float, float]:
+    """Push a page if it must, and return the strengths between which it need not push again."""
+    page, gauge = rows(g.pages)[id], rows(g.page_level.gauges)[id]
+    if page.sources.live == 0:
+        gauge.strength = base_of(g, page)
+    if page.links.length == 0:
+        if page.share:
+            send_share(g, id, 0.0)
+        return -_ENDLESS, _ENDLESS
+    rate, kept = share_rate(g, page)
+    passed = gauge.strength - kept
+    slack = max(_NOISE if kept else PAGE_SLACK, RELATIVE_SLACK * abs(passed))
+    if abs(passed * rate - page.share) > slack * rate:
+        send_share(g, id, passed * rate)
+    stands_for = kept + page.share / rate
+    return stands_for - slack, stands_for + slack
+
+
+@inline
+def _visit_page(g: Record, id: int) -> None:
+    push_low, push_high = _push_page(g, id)
+    page, gauge = rows(g.pages)[id], rows(g.page_level.gauges)[id]
+    low, high = strengths_shown_as(page.rating)
+    if not low <= gauge.strength < high and page.domain >= 0:
+        page.rating = tenths_of(gauge.strength)
+        low, high = strengths_shown_as(page.rating)
+        note_page(g, id, UNSAVED)
+    set_window(gauge, max(low, push_low), min(high, push_high))
+
+
+@native
+def _visit_queued_pages(g: Record) -> None:
+    """One round. A push waits on memory, so each page's record, links and targets are fetched ahead of it."""
+    ids, pages, gauges = rows(g.page_level.queue), rows(g.pages), rows(g.page_level.gauges)
+    last = g.page_level.queue.used - 1
+    for at in range(last + 1):
+        prefetch(pages, ids[min(at + 12, last)])
+        prefetch(gauges, ids[min(at + 12, last)])
+        prefetch(rows(g.links.cells), pages[ids[min(at + 6, last)]].links.start)
+        for entry in cells_of(g.links, pages[ids[min(at + 2, last)]].links)[:32]:
+            if entry & 3 == REFERRAL:
+                prefetch(rows(g.pairs), entry >> 2)
+            else:
+                prefetch(gauges, entry >> 2)
+        _visit_page(g, ids[at])
+    _dequeue(g.page_level.queue, last + 1)
+
+
+@native
+def _sweep_pages(g: Record, most_work: int) -> None:
+    """Queue every page, and push in id order for as long as many need it."""
+    count = g.page_names.entries.used
+    for id in range(count):
+        hold(rows(g.page_level.gauges)[id])
+        rows(g.page_level.queue)[id] = id
+    g.page_level.queue.used = pushed = count
+    while pushed > _SWEEP_FROM * count / 4 and g.work <= most_work:
+        before = g.pushes
+        for id in range(count):
+            _push_page(g, id)
+        pushed = g.pushes - before

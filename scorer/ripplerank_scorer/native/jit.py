@@ -1,0 +1,166 @@
+"""How our functions are compiled, and the few machine operations that numba does not offer."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy.typing as npt
+import platformdirs
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+Record = Any
+"""A row of a structured array. Compiled code passes it by reference."""
+Array = npt.NDArray[Any]
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_PACKAGE = Path(__file__).parents[1]
+_BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+# Compiled code allocates nothing, so it can do without reference counts, which cost an atomic add an array.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _digest_of_compiled_source() -> str:
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    for folder in ("native", "graph", "view"):
+        for path in sorted((_PACKAGE / folder).glob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+BUILD = _digest_of_compiled_source()
+"""Changes whenever compiled code or a memory layout does."""
+
+# numba checks a cached function against its own file alone, and would keep stale copies of what it calls.
+CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ripplerank")) / BUILD
+numba.config.CACHE_DIR = str(CACHE)
+
+
+def kernel(function: _F) -> _F:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    return _widening(numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def native(function: _F) -> _F:
+    """Compile a function that only compiled code calls."""
+    return _widening(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inline(function: _F) -> _F:
+    """Like `native`, for a small function on a hot path."""
+    return _widening(numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def spliced(function: _F) -> _F:
+    """For a function that returns an array: without reference counts, it must become part of its caller."""
+    return cast(_F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def _widening(dispatcher: Any) -> Any:
+    """Make compiled callers pass every number at full width, so that a function is compiled only once."""
+    template = dispatcher.get_call_template
+
+    def widen(kind: Any) -> Any:
+        if isinstance(kind, types.Integer):
+            return types.int64
+        return types.float64 if isinstance(kind, types.Float) else types.unliteral(kind)
+
+    dispatcher.get_call_template = lambda args, named: template(tuple(map(widen, args)), named)
+    return dispatcher
+
+
+def _operation(typer: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(typer))
+
+
+@_operation
+def rows(_: Any, column: Any) -> Any:
+    """The whole capacity of a column, as an array."""
+    kind = types.Array(column.typeof("sample"), 1, "C")
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        header = builder.bitcast(args[0], _INT64.as_pointer())
+        array = context.make_array(kind)(context, builder)
+        item = _INT64(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+        data = builder.inttoptr(builder.load(header), array.data.type)
+        size = builder.load(builder.gep(header, [_INT64(1)]))
+        context.populate_array(array, data=data, shape=[size], strides=[item], itemsize=item, meminfo=None)
+        return array._getvalue()
+
+    return kind(column), emit
+
+
+@_operation
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the cache. Any index is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), _BYTE.as_pointer())
+        shape = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(hint, [address, _INT32(0), _INT32(3), _INT32(1)])
+
+    return types.void(array, types.int64), emit
+
+
+@_operation
+def word_at(_: Any, address: Any) -> Any:
+    """The eight bytes at an address, which need not be aligned."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.load(builder.inttoptr(args[0], _INT64.as_pointer()), align=1)
+
+    return types.int64(types.int64), emit
+
+
+@_operation
+def byte_at(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.zext(builder.load(builder.inttoptr(args[0], _BYTE.as_pointer())), _INT64)
+
+    return types.int64(types.int64), emit
+
+
+@_operation
+def address_of(_: Any, buffer: Any) -> Any:
+    """Where the items of an array or of bytes begin."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.ptrtoint(context.make_array(buffer)(context, builder, args[0]).data, _INT64)
+
+    return types.int64(buffer), emit
+
+
+@_operation
+def copy_bytes(_: Any, to: Any, source: Any, count: Any) -> Any:
+    """`memmove` between two addresses."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        to, source = (builder.inttoptr(address, _BYTE.as_pointer()) for address in args[:2])
+        cgutils.raw_memmove(builder, to, source, args[2], 1)
+
+    return types.void(types.int64, types.int64, types.int64), emit
+
+
+@_operation
+def bit_length(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.sub(_INT64(64), builder.ctlz(args[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), emit
+
+
+@_operation
+def fence(_: Any) -> Any:
+    """Keep loads in order with later accesses, and stores with earlier ones, as other processes see them."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        builder.fence("acq_rel")
+
+    return types.void(), emit

@@ -1,0 +1,148 @@
+"""The scorer's process: it takes its orders from one socket, and runs the commit loop until told to stop."""
+
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+from prometheus_client import generate_latest
+
+from . import metrics
+from . import protocol as wire
+from .commits import Committer
+from .errors import CannotRun
+from .inbox import Delivery, Inbox
+from .index import Index
+from .logs import log_fault
+from .queries.desk import Desk
+from .warm import compile_once
+
+log = logging.getLogger(__name__)
+
+_IDLE_S = 5.0
+
+
+class _Channel(logging.Handler):
+    """The socket to the server. When the server is gone, so are we: the store is safe at any moment."""
+
+    def __init__(self, descriptor: int) -> None:
+        super().__init__()
+        self._socket = socket.socket(fileno=descriptor)
+        self._incoming = self._socket.makefile("rb")
+        self._sending = threading.Lock()
+
+    def receive(self) -> wire.ToScorer:
+        try:
+            length = int.from_bytes(self._incoming.read(wire.LENGTH_BYTES))
+            return wire.decode_for_scorer(self._incoming.read(length))  # type: ignore[no-any-return]
+        except (OSError, msgspec.DecodeError):
+            os._exit(1)
+
+    def send(self, message: wire.ToServer) -> None:
+        try:
+            with self._sending:
+                self._socket.sendall(wire.frame(message))
+        except OSError:
+            os._exit(1)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.send(wire.Notice(record.name, record.levelno, record.getMessage()))
+
+
+class _Scorer:
+    def __init__(self, channel: _Channel) -> None:
+        self._channel = channel
+        self._inbox = Inbox()
+        self._committer: Committer | None = None
+
+    def run(self, start: wire.Start) -> None:
+        threading.Thread(target=self._listen, daemon=True).start()
+        compile_once()
+        send = self._channel.send
+        index = Index(Path(start.data), start.assumed_links, view_ready=lambda text: send(wire.ViewReady(text)))
+        feed = None
+        if start.kafka:
+            from .feed import Feed  # kafka-python takes a while to load.
+
+            feed = Feed(start.kafka, index.head.position, self._inbox)
+            feed.start()
+        desk = Desk(index, send)
+        self._committer = committer = Committer(index, send, follows_topic=feed is not None)
+        # A batch makes many objects and no cycles, so the collector would only search them over and over.
+        gc.freeze()
+        gc.set_threshold(200_000)
+        while True:
+            deliveries, request = self._inbox.take(_IDLE_S)
+            if deliveries:
+                committer.commit(deliveries)
+                if feed and index.head.position:
+                    feed.follower.report(index.head.position)
+            if request:
+                desk.handle(request)
+            if not deliveries and not request:
+                if self._inbox.stopping:
+                    break
+                committer.check_disk()
+        index.close()
+        if feed:
+            feed.join()
+            feed.follower.close()
+        self._inbox.raise_failure()
+
+    def _listen(self) -> None:
+        while True:
+            message = self._channel.receive()
+            if isinstance(message, wire.Submit):
+                self._inbox.deliver(Delivery(message, message.lines, time.time()))
+            elif isinstance(message, wire.Ask) and (body := self._at_once(message.query)) is not None:
+                self._channel.send(wire.Answer(message.id, body))
+            elif isinstance(message, wire.Ask | wire.More | wire.Drop):
+                self._inbox.request(message)
+            elif self._committer:
+                self._inbox.stop()
+            else:
+                os._exit(0)  # Still loading, which can take long and has nothing to save.
+
+    def _at_once(self, query: str) -> bytes | None:
+        """The answers that need no turn in the loop, so that a busy or stuck scorer can still be watched."""
+        if query == "metrics":
+            return generate_latest(metrics.REGISTRY)
+        if query == "status":
+            return msgspec.json.encode(self._committer.status if self._committer else {})
+        if query == "rejects":
+            return msgspec.json.encode({"rejects": list(self._committer.recent_rejects if self._committer else ())})
+        return None
+
+
+def main() -> NoReturn:
+    # The server decides when to stop, and a service manager signals both of us.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    # The loop gives up the GIL for every kernel, and must not wait 5 ms to get it back from the Kafka thread.
+    sys.setswitchinterval(0.0005)
+    channel = _Channel(int(sys.argv[1]))
+    logging.basicConfig(handlers=[channel], level=logging.INFO)
+    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
+    start = channel.receive()
+    try:
+        if isinstance(start, wire.Start):
+            _Scorer(channel).run(start)
+        os._exit(0)
+    except (CannotRun, OSError) as error:
+        channel.send(wire.Failure(str(error)))
+    except MemoryError as error:
+        channel.send(wire.Failure(str(error) or "the scorer ran out of memory"))
+    except BaseException as error:
+        log_fault(log, error)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

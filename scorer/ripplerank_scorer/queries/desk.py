@@ -1,0 +1,82 @@
+"""Answering queries, between batches."""
+
+import importlib
+import logging
+import pkgutil
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import msgspec
+
+from ripplerank_ingest.identity import BadUrl
+
+from .. import metrics, queries
+from ..errors import CannotRun, Refused
+from ..index import Index
+from ..logs import log_fault
+from ..protocol import Answer, Ask, Drop, More, Refusal, ToServer
+from .registry import QUERIES, Later
+
+log = logging.getLogger(__name__)
+
+_MOST_STREAMS = 16
+
+for _module in pkgutil.iter_modules(queries.__path__):
+    importlib.import_module(f"{queries.__name__}.{_module.name}")
+
+
+class Desk:
+    def __init__(self, index: Index, send: Callable[[ToServer], None]) -> None:
+        self._index = index
+        self._send = send
+        self._streams: dict[int, tuple[str, Iterator[bytes]]] = {}
+        self._background = ThreadPoolExecutor(1)
+
+    def handle(self, request: Ask | More | Drop) -> None:
+        if isinstance(request, Ask):
+            self._answer(request.id, lambda: self._begin(request))
+        elif isinstance(request, More):
+            self._answer(request.id, lambda: self._continue(request.id))
+        else:
+            self._streams.pop(request.id, None)
+
+    def _begin(self, ask: Ask) -> Answer | None:
+        function, params = QUERIES[ask.query]
+        with metrics.QUERY_SECONDS.labels(ask.query).time():
+            result = function(self._index, msgspec.convert(ask.params, params, strict=False))
+        if isinstance(result, Later):
+            self._background.submit(self._answer, ask.id, lambda: _json(ask.id, result.work()))
+            return None
+        if not isinstance(result, Iterator):
+            return _json(ask.id, result)
+        if len(self._streams) >= _MOST_STREAMS:
+            raise Refused(f"{_MOST_STREAMS} exports are running already; try again when one is done", 429)
+        self._streams[ask.id] = ask.query, result
+        return self._continue(ask.id)
+
+    def _continue(self, id: int) -> Answer:
+        name, parts = self._streams.pop(id)
+        with metrics.QUERY_SECONDS.labels(name).time():
+            part = next(parts, None)
+        if part is not None:
+            self._streams[id] = name, parts
+        return Answer(id, part or b"", more=part is not None)
+
+    def _answer(self, id: int, work: Callable[[], Answer | None]) -> None:
+        try:
+            if answer := work():
+                self._send(answer)
+        except Refused as error:
+            self._send(Refusal(id, error.status, str(error)))
+        except (BadUrl, msgspec.ValidationError) as error:
+            self._send(Refusal(id, 400, str(error)))
+        except (CannotRun, MemoryError):
+            raise
+        except Exception as error:
+            log_fault(log, error)
+            self._send(Refusal(id, 500, "the query failed through a fault in Ripplerank; see its log"))
+
+
+def _json(id: int, value: Any) -> Answer:
+    return Answer(id, msgspec.json.encode(value))

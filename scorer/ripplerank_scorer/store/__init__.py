@@ -1,0 +1,1 @@
+"""What is durable: the truth about links, baselines, ratings and offsets, in RocksDB."""

@@ -1,0 +1,61 @@
+"""What a store is, in a plain file that can be read without touching the database."""
+
+import os
+import secrets
+from pathlib import Path
+
+import msgspec
+
+from ..errors import CannotRun
+
+FORMAT = 1
+DEFAULT_ASSUMED_LINKS = 10
+MANIFEST = "manifest.json"
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class Manifest(_Versioned):
+    id: str
+    assumed_links: int
+
+
+def new_manifest(assumed_links: int | None) -> Manifest:
+    return Manifest(FORMAT, secrets.token_hex(8), assumed_links or DEFAULT_ASSUMED_LINKS)
+
+
+def read_manifest(data: Path) -> Manifest | None:
+    """The manifest of the store in a data folder, if it has one. Refuses a newer format."""
+    path = data / MANIFEST
+    if not path.exists():
+        return None
+    try:
+        found = msgspec.json.decode(path.read_bytes(), type=_Versioned).format
+        if found > FORMAT:
+            raise CannotRun(
+                f"the store in {data} has format {found}, and this version reads up to {FORMAT}; upgrade Ripplerank"
+            )
+        return msgspec.json.decode(path.read_bytes(), type=Manifest)
+    except msgspec.DecodeError as error:
+        raise CannotRun(f"{path} is damaged ({error}); restore a backup") from None
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    """After a crash the file is either whole or as it was."""
+    draft = path.with_suffix(".draft")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
