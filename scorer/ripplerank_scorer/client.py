@@ -40,10 +40,12 @@ class Scorer:
         self.progress: wire.Progress | None = None
         """None until the graph is loaded."""
 
+    async def connect(self) -> None:
+        self._reader, self._writer = await asyncio.open_unix_connection(sock=self._socket)
+
     async def run(self, view_ready: Callable[[str], None], committed: Callable[[], None]) -> None:
         """Listen until the scorer exits. Raises `CannotRun` unless it did so cleanly, after `stop`."""
-        reader, self._writer = await asyncio.open_unix_connection(sock=self._socket)
-        failure = None
+        reader, failure = self._reader, None
         with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
             while True:
                 length = int.from_bytes(await reader.readexactly(wire.LENGTH_BYTES))
@@ -111,7 +113,7 @@ class Scorer:
     async def _exchange(self, message: wire.Submit | wire.Ask | wire.More) -> wire.Answer:
         if not self.alive:
             raise Refused(_STOPPED, 503)
-        waiting = self._waiting[message.id] = asyncio.get_running_loop().create_future()
+        waiting = self._waiting[message.id] = asyncio.Future[_Reply]()
         try:
             self._tell(message)
             reply = await waiting

@@ -7,7 +7,7 @@ import shutil
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 
@@ -23,6 +23,7 @@ from .protocol import Answer, Progress, Submit, ToServer
 if TYPE_CHECKING:
     from ripplerank_ingest.kafka.follower import Fetch
 
+_TYPE_NAMES = {kind: kind.__struct_config__.tag for kind in get_args(Event)}
 _RECENT_REJECTS = 100
 # The view's files are mapped, and a write to one on a full disk would end the process without a word.
 _LEAST_FREE_BYTES = 64 << 20
@@ -43,8 +44,8 @@ class Committer:
         self.progress = Progress(index.head.commit, not follows_topic, {}, False if follows_topic else None)
         self.status: dict[str, Any] = dict.fromkeys(("links_added", "links_removed", "pushes", "lag"), 0)
         """Replaced whole after each commit, so that another thread may read it."""
-        for kind, outcome in itertools.product(Event.__args__, ("accepted", "rejected")):
-            metrics.EVENTS.labels(kind.__struct_config__.tag, outcome)
+        for kind, outcome in itertools.product(_TYPE_NAMES, ("accepted", "rejected")):
+            metrics.EVENTS.labels(_TYPE_NAMES[kind], outcome)
         metrics.EVENTS.labels("malformed", "rejected")
         self._announce(0)
 
@@ -104,7 +105,10 @@ class Committer:
     def _announce(self, lag: int) -> None:
         graph, before = self._index.graph, self.status
         head = self._index.head
-        self.progress.commit, self.progress.topic = head.commit, head.position.topic if head.position else None
+        self.progress.commit, self.progress.topic = (
+            head.commit,
+            head.position.topic if head.position else None,
+        )
         self.status = {
             "pages": int(graph.record["page_names"]["count"]),
             "domains": graph["domains"].used - graph["unused_domains"].used,
@@ -145,8 +149,8 @@ def _outcomes(decoded: list[Decoded], errors: dict[int, str]) -> Iterator[tuple[
 def _count(events: list[Event], errors: dict[int, str], malformed: int) -> None:
     rejected = Counter(type(events[at]) for at in errors)
     for kind, count in Counter(map(type, events)).items():
-        metrics.EVENTS.labels(kind.__struct_config__.tag, "accepted").inc(count - rejected[kind])
+        metrics.EVENTS.labels(_TYPE_NAMES[kind], "accepted").inc(count - rejected[kind])
     for kind, count in rejected.items():
-        metrics.EVENTS.labels(kind.__struct_config__.tag, "rejected").inc(count)
+        metrics.EVENTS.labels(_TYPE_NAMES[kind], "rejected").inc(count)
     if malformed:
         metrics.EVENTS.labels("malformed", "rejected").inc(malformed)

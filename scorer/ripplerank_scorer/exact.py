@@ -48,7 +48,7 @@ def solve(web: Web) -> tuple[Array, Array]:
 
     def domains_step(strengths: Array) -> Array:
         sums = _carry(voters, voted, rates * strengths, np.ones(domain_count))
-        return np.maximum(floors, _carry(*moved, DAMPING * (strengths - 1), sums))  # type: ignore[no-any-return]
+        return np.maximum(floors, _carry(*moved, DAMPING * (strengths - 1), sums))
 
     domain_strengths = _fixed_point(domains_step, floors)
     votes, caps = (rates * domain_strengths)[owners], domain_strengths[owners]

@@ -9,7 +9,7 @@ import msgspec
 
 from ripplerank_ingest.events import SECONDS_PER_DAY, Event
 from ripplerank_ingest.identity import Identity, bundled_suffix_list
-from ripplerank_ingest.kafka.follower import Position
+from ripplerank_ingest.kafka.settings import Position
 
 from .errors import CannotRun
 from .graph import restore

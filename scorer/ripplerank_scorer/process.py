@@ -41,7 +41,7 @@ class _Channel(logging.Handler):
     def receive(self) -> wire.ToScorer:
         try:
             length = int.from_bytes(self._incoming.read(wire.LENGTH_BYTES))
-            return wire.decode_for_scorer(self._incoming.read(length))  # type: ignore[no-any-return]
+            return wire.decode_for_scorer(self._incoming.read(length))
         except (OSError, msgspec.DecodeError):
             os._exit(1)
 
@@ -66,7 +66,9 @@ class _Scorer:
         threading.Thread(target=self._listen, daemon=True).start()
         compile_once()
         send = self._channel.send
-        index = Index(Path(start.data), start.assumed_links, view_ready=lambda text: send(wire.ViewReady(text)))
+        index = Index(
+            Path(start.data), start.assumed_links, view_ready=lambda text: send(wire.ViewReady(text))
+        )
         feed = None
         if start.kafka:
             from .feed import Feed  # kafka-python takes a while to load.
@@ -117,7 +119,9 @@ class _Scorer:
         if query == "status":
             return msgspec.json.encode(self._committer.status if self._committer else {})
         if query == "rejects":
-            return msgspec.json.encode({"rejects": list(self._committer.recent_rejects if self._committer else ())})
+            return msgspec.json.encode(
+                {"rejects": list(self._committer.recent_rejects if self._committer else ())}
+            )
         return None
 
 

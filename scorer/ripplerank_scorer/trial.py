@@ -29,7 +29,9 @@ def trial(index: Index, events: Sequence[Event], most_work: int = MOST_WORK) -> 
     try:
         errors = index.apply(events)
         if not graph.settle(most_work):
-            raise Refused("that change ripples too far to try while the index is live; try a smaller one", 422)
+            raise Refused(
+                "that change ripples too far to try while the index is live; try a smaller one", 422
+            )
         yield errors
     finally:
         graph.record["on_trial"] = False

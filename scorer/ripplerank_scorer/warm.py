@@ -34,7 +34,9 @@ def compile_once() -> None:
 
 def _use_everything(data: Path) -> None:
     index = Index(data)
-    index.apply([ev.DomainBaseline("a.example", 50), ev.LinkAdded(_HOME, _OTHER), ev.LinkAdded(_OTHER, _HOME)])
+    index.apply(
+        [ev.DomainBaseline("a.example", 50), ev.LinkAdded(_HOME, _OTHER), ev.LinkAdded(_OTHER, _HOME)]
+    )
     index.commit()
     with trial(index, [ev.PageDeleted(_HOME)]):
         reading.links_between(index.graph, reading.site_pages(index.graph, 0), [1])

@@ -109,13 +109,17 @@ class Exact:
         voting, moving = (_matrix(pairs, len(names), len(names)) for pairs in (list(votes), moves))
         rate = 0.85 / np.maximum(voting.sum(axis=0).A1, self.assumed_links * reach)
         rate[[s for _, s in moves]] = 0
-        sites = _iterate(lambda x: np.maximum(floor, 1 + voting @ (rate * x) + moving @ (0.85 * (x - 1))), floor)
+        sites = _iterate(
+            lambda x: np.maximum(floor, 1 + voting @ (rate * x) + moving @ (0.85 * (x - 1))), floor
+        )
 
         base = np.where(home, reach[domain], 1.0)
         divisor = np.array([max(len(self.links.get(key, ())), self.assumed_links) for key in keys])
         owner = [s for s, _ in referrals]
         internal = _matrix(inner, len(keys), len(keys))
-        gathering = _matrix([(r, u) for r, us in enumerate(referrals.values()) for u in us], len(owner), len(keys))
+        gathering = _matrix(
+            [(r, u) for r, us in enumerate(referrals.values()) for u in us], len(owner), len(keys)
+        )
         giving = _matrix([(p, r) for r, (_, p) in enumerate(referrals)], len(keys), len(owner))
         cap, vote = sites[owner], (rate * sites)[owner]
 

@@ -43,7 +43,9 @@ def apply_batch(graph: Graph, identity: Identity, events: Sequence[ev.Event], to
         shapes = np.array(columns.shapes, np.int32)
         verdicts = np.zeros(len(events), np.int8)
         graph.reserve_edits(len(labels), apply.most_removals(graph.state, shapes, pages))
-        apply.apply_events(graph.state, shapes, _days(events, today), pages, spellings, labels, followed, verdicts)
+        apply.apply_events(
+            graph.state, shapes, _days(events, today), pages, spellings, labels, followed, verdicts
+        )
         for at in verdicts.nonzero()[0].tolist():
             columns.errors[at] = _cause(events[at], identity)
     return columns.errors

@@ -70,7 +70,9 @@ def restore_sent(state: Array, pages: Array, domains: Array) -> None:
     g = state[0]
     follow_moves(g)
     for sent in domains:
-        _restore_domain(g, domain_of_site(g, sent.site), sent.vote, sent.handover, sent.referral_vote, sent.referral_cap)
+        _restore_domain(
+            g, domain_of_site(g, sent.site), sent.vote, sent.handover, sent.referral_vote, sent.referral_cap
+        )
     for sent in pages:
         send_share(g, sent.page, sent.share)
         rows(g.pages)[sent.page].flags &= ~IN_UNDO_LOG
@@ -78,7 +80,9 @@ def restore_sent(state: Array, pages: Array, domains: Array) -> None:
 
 
 @native
-def _restore_domain(g: Record, id: int, vote: float, handover: float, referral_vote: float, cap: float) -> None:
+def _restore_domain(
+    g: Record, id: int, vote: float, handover: float, referral_vote: float, cap: float
+) -> None:
     domain = rows(g.domains)[id]
     send_vote(g, domain, vote, handover)
     send_referrals(g, domain, referral_vote, cap)
@@ -95,7 +99,9 @@ def resume_from_ratings(state: Array) -> None:
         domain = rows(g.domains)[id]
         strength = strength_of(domain.rating / 10)
         vote = vote_rate(g, domain) * strength
-        _restore_domain(g, id, vote, DAMPING * (strength - 1) if domain.moved_to >= 0 else 0.0, vote, strength)
+        _restore_domain(
+            g, id, vote, DAMPING * (strength - 1) if domain.moved_to >= 0 else 0.0, vote, strength
+        )
     for id in range(g.page_names.entries.used):
         page = rows(g.pages)[id]
         rate, kept = share_rate(g, page)

@@ -62,7 +62,9 @@ class Backing(Protocol):
 
 class InMemory:
     def grow(self, old: Array, size_bytes: int) -> mmap.mmap:
-        return self.replace(2 * size_bytes, lambda new: np.copyto(np.frombuffer(new, old.dtype, len(old)), old))
+        return self.replace(
+            2 * size_bytes, lambda new: np.copyto(np.frombuffer(new, old.dtype, len(old)), old)
+        )
 
     def replace(self, size_bytes: int, fill: Callable[[mmap.mmap], None]) -> mmap.mmap:
         memory = mmap.mmap(-1, size_bytes, flags=mmap.MAP_PRIVATE | _NO_RESERVE)

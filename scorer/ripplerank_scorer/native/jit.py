@@ -43,17 +43,17 @@ numba.config.CACHE_DIR = str(CACHE)
 
 def kernel(function: _F) -> _F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    return _widening(numba.njit(cache=True, **_OPTIONS)(function))
+    return _widening(numba.njit(cache=True, **_OPTIONS), function)
 
 
 def native(function: _F) -> _F:
     """Compile a function that only compiled code calls."""
-    return _widening(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _widening(numba.njit(no_cpython_wrapper=True, **_OPTIONS), function)
 
 
 def inline(function: _F) -> _F:
     """Like `native`, for a small function on a hot path."""
-    return _widening(numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return _widening(numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS), function)
 
 
 def spliced(function: _F) -> _F:
@@ -61,8 +61,9 @@ def spliced(function: _F) -> _F:
     return cast(_F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
-def _widening(dispatcher: Any) -> Any:
+def _widening(compiler: Any, function: _F) -> _F:
     """Make compiled callers pass every number at full width, so that a function is compiled only once."""
+    dispatcher = compiler(function)
     template = dispatcher.get_call_template
 
     def widen(kind: Any) -> Any:
@@ -71,7 +72,7 @@ def _widening(dispatcher: Any) -> Any:
         return types.float64 if isinstance(kind, types.Float) else types.unliteral(kind)
 
     dispatcher.get_call_template = lambda args, named: template(tuple(map(widen, args)), named)
-    return dispatcher
+    return cast(_F, dispatcher)
 
 
 def _operation(typer: Callable[..., Any]) -> Callable[..., Any]:

@@ -14,7 +14,9 @@ from .texts import HEADER_BYTES, first_item, hash_text, item_at, put_bytes, put_
 
 NAMES = header(
     slots=slots.SLOTS,
-    entries=column(SPAN),  # A start in cells and a length in bytes. Unused ids have length 0, and form a chain.
+    entries=column(
+        SPAN
+    ),  # A start in cells and a length in bytes. Unused ids have length 0, and form a chain.
     text=ARENA,
     unsaved=column("i4"),
     seed="i8",
@@ -87,7 +89,11 @@ def find(names: Record, address: int, length: int, tag: int) -> int:
     while id >= 0:
         if id < names.entries.size:
             stored, stored_length = text_of(names, id)
-            if stored_length == length and is_mapped(names, stored, length) and same_text(stored, address, length):
+            if (
+                stored_length == length
+                and is_mapped(names, stored, length)
+                and same_text(stored, address, length)
+            ):
                 return id
         id, at = slots.candidate(names.slots, tag, at)
     return -1

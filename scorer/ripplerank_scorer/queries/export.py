@@ -31,7 +31,9 @@ class Scope(msgspec.Struct):
 def export(index: Index, params: Scope) -> Iterator[bytes]:
     """Each page is as it was at some moment of the export. A site's export has the links into it too."""
     graph = index.graph
-    parts = _site(graph, index.identity.domain(params.site)) if params.site is not None else _everything(graph)
+    parts = (
+        _site(graph, index.identity.domain(params.site)) if params.site is not None else _everything(graph)
+    )
     return map(ev.encode_events, parts)
 
 
@@ -54,7 +56,9 @@ def _site(graph: Graph, name: str) -> Iterator[list[ev.Event]]:
         targets = np.repeat(own, graph.pages["sources"]["live"][own])
         sources = reading.members(graph, "pages", "sources", own) >> 1
         for first in range(0, len(sources), PART_ROWS):
-            links = reading.links_between(graph, *(end[first : first + PART_ROWS] for end in (sources, targets)))
+            links = reading.links_between(
+                graph, *(end[first : first + PART_ROWS] for end in (sources, targets))
+            )
             yield _links_into(graph, links, reading.site_domain(graph, name))
 
 
@@ -81,7 +85,9 @@ def _links_into(graph: Graph, links: Array, domain: int) -> list[ev.Event]:
     links = links[inbound & (links["state"] != ABSENT)]
     columns = reading.urls(graph, links["source"]), graph.pages["status"][links["source"]].tolist()
     return [
-        ev.PageRedirected(source, link.url, at=_moment(day)) if status == REDIRECT else _added(source, link, day)
+        ev.PageRedirected(source, link.url, at=_moment(day))
+        if status == REDIRECT
+        else _added(source, link, day)
         for source, status, (link, day) in zip(*columns, _described(graph, links), strict=True)
     ]
 

@@ -63,6 +63,8 @@ def _known_pages(index: Index, ids: Array) -> Sequence[KnownPage | None]:
     first = 0
     for place, url, status, count in zip(*columns, rows["links"]["length"].tolist(), strict=True):
         links, word = targets[first : first + count], cast(Status, STATUS_WORDS[status])
-        results[place] = KnownPage(url, word, links[0], []) if status == REDIRECT else KnownPage(url, word, None, links)
+        results[place] = (
+            KnownPage(url, word, links[0], []) if status == REDIRECT else KnownPage(url, word, None, links)
+        )
         first += count
     return results

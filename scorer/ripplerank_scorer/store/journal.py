@@ -7,7 +7,7 @@ changed, and the store stays within a fixed multiple of the graph's size.
 
 import msgspec
 
-from ripplerank_ingest.kafka.follower import Position
+from ripplerank_ingest.kafka.settings import Position
 
 from ..graph.graph import Graph
 from . import keys

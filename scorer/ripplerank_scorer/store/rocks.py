@@ -82,7 +82,9 @@ class Rocks:
             yield
         except Exception as error:  # rocksdict raises nothing narrower.
             if "No space left" in str(error):
-                raise CannotRun(f"the disk under {self._folder} is full; free some space and start again") from None
+                raise CannotRun(
+                    f"the disk under {self._folder} is full; free some space and start again"
+                ) from None
             raise CannotRun(
                 f"the store in {self._folder} is damaged or unreadable ({error}); restore a backup, "
                 "or move the data folder away to start afresh"

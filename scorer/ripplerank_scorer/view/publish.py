@@ -17,7 +17,11 @@ def note_sites_of_domains(state: Array) -> None:
     for id in rows(g.dirty_domains)[: g.dirty_domains.used]:
         domain = rows(g.domains)[id]
         shown = rows(g.shown_sites)[2 * domain.site]
-        if domain.flags & UNSAVED or shown.rating != domain.rating or shown.ref_domains != domain.sources.live:
+        if (
+            domain.flags & UNSAVED
+            or shown.rating != domain.rating
+            or shown.ref_domains != domain.sources.live
+        ):
             note_site(g, domain.site, domain.flags & UNSAVED)
 
 

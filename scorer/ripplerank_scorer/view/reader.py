@@ -45,6 +45,7 @@ class View:
         self._targets = np.empty(MAX_URL_BYTES, np.uint8)
         self._one = np.empty(1, ANSWER)
         self._map()
+        self.answers(self.question([]), 0)  # Loads the compiled code now, and not in the first lookup.
 
     def rating(self, url: str, page: Page) -> Rating:
         """The page's rating, under the address that it was asked for by."""
@@ -52,22 +53,25 @@ class View:
         return self._rating(url, page, _ANSWERS.unpack(self._one.tobytes()), 0)
 
     def ratings(self, urls: Sequence[str], pages: Sequence[Page]) -> list[Rating]:
-        ratings, target_at = [], 0
-        answers = _ANSWERS.iter_unpack(self.answers(self.question(pages), len(pages)).tobytes())
-        for url, page, answer in zip(urls, pages, answers, strict=True):
-            ratings.append(self._rating(url, page, answer, target_at))
-            target_at += answer[-2]
-        return ratings
+        return self.decode(urls, pages, self.answers(self.question(pages), len(pages)))
 
     @staticmethod
     def question(pages: Sequence[Page]) -> bytes:
         return pack([text for page in pages for text in (page.key, page.domain)])
 
-    def answers(self, question: bytes, count: int) -> Array:
+    def answers(self, question: bytes, count: int) -> bytes:
         """Raw rows, which differ whenever the ratings do: a cheap way to watch many pages."""
         answers = np.empty(count, ANSWER)
         self._fill(question, answers)
-        return answers
+        return answers.tobytes()
+
+    def decode(self, urls: Sequence[str], pages: Sequence[Page], answers: bytes) -> list[Rating]:
+        """The ratings in the answers that were fetched last."""
+        ratings, target_at = [], 0
+        for url, page, answer in zip(urls, pages, _ANSWERS.iter_unpack(answers), strict=True):
+            ratings.append(self._rating(url, page, answer, target_at))
+            target_at += answer[-2]
+        return ratings
 
     def _rating(self, url: str, page: Page, answer: tuple[int, ...], target_at: int) -> Rating:
         ur, dr, baseline, backlinks, internal, referring, site_referring, status, spelling, length, _ = answer

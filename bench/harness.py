@@ -1,0 +1,54 @@
+"""A real service to measure, and the check that every timed run ends with."""
+
+import contextlib
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ripplerank_cli.api import Api
+from ripplerank_cli.connection import connect
+from ripplerank_ingest.events import Event
+from ripplerank_scorer.index import Index
+from ripplerank_scorer.queries.verify import Nothing, verify
+from ripplerank_scorer.warm import compile_once
+from ripplerank_server.folder import read_note
+
+RIPPLERANK = [sys.executable, "-m", "ripplerank_cli"]
+
+
+@contextlib.contextmanager
+def serving(data: Path, *options: str) -> Iterator[Api]:
+    """Run `serve` on a data folder. It gives its client as soon as lookups are answered."""
+    command = [*RIPPLERANK, "serve", "--data", str(data), "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            while not read_note(data):
+                if process.poll() is not None:
+                    raise RuntimeError("serve did not start")
+                time.sleep(0.01)
+            with connect(data) as api:
+                yield api
+        finally:
+            process.terminate()
+
+
+def build_index(data: Path, batches: Iterable[list[Event]]) -> Index:
+    """Fill a new data folder in this process. Close the index before serving the folder."""
+    compile_once()
+    data.mkdir()
+    index = Index(data)
+    for events in batches:
+        index.apply(events)
+        index.commit()
+    return index
+
+
+def check_exact(target: Api | Index) -> None:
+    if isinstance(target, Api):
+        error = target.post("/v1/verify")["largest_error"]
+    else:
+        error = verify(target, Nothing()).work().largest_error
+    if error > 0.1:
+        raise AssertionError(f"a rating is {error} from the exact one")

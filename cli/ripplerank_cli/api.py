@@ -1,0 +1,138 @@
+"""A blocking client of the HTTP API. It uses the standard library, which starts far faster than aiohttp."""
+
+import contextlib
+import http.client
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import msgspec
+
+from ripplerank_ingest.destination import KnownPage
+from ripplerank_ingest.events import Event, Reject
+from ripplerank_scorer.errors import CannotRun
+
+_CONNECT_S = 10
+_PATIENCE_S = 120
+_PAGES_A_REQUEST = 2000
+_PART_BYTES = 1 << 20
+
+
+class ApiError(CannotRun):
+    """The server refused a request, or (with status 0) could not be reached."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class _Receipt(msgspec.Struct):
+    rejected: list[Reject]
+
+
+class Api:
+    """Each request has its own connection, so any thread may make one. Every method raises `ApiError`."""
+
+    def __init__(self, url: str, token: str | None) -> None:
+        self.url = (url if "://" in url else f"http://{url}").rstrip("/")
+        try:
+            self._address = urlsplit(self.url)
+            usable = (
+                self._address.scheme in ("http", "https")
+                and self._address.hostname
+                and self._address.port != 0
+            )
+        except ValueError:
+            usable = False
+        if not usable:
+            raise ApiError(f"{url!r} is not a server's address; write it like http://127.0.0.1:8714")
+        self._headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
+
+    def get(self, path: str, **params: Any) -> Any:
+        return self._json("GET", path, params, None)
+
+    def post(self, path: str, body: Any = None, **params: Any) -> Any:
+        """`body` is bytes, or a value to send as JSON."""
+        return self._json("POST", path, params, body)
+
+    def parts(self, path: str, body: Any = None, **params: Any) -> Iterator[bytes]:
+        """A streamed answer. With a body the request is a POST."""
+        with self._request("GET" if body is None else "POST", path, params, body) as response:
+            while part := response.read1(_PART_BYTES):
+                yield part
+
+    def lines(self, path: str, body: Any = None, kind: Any = Any, **params: Any) -> Iterator[Any]:
+        """The values of a streamed answer in JSON Lines."""
+        decode, rest = msgspec.json.Decoder(kind).decode_lines, b""
+        for part in self.parts(path, body, **params):
+            whole, _, rest = (rest + part).rpartition(b"\n")
+            yield from decode(whole)
+
+    def changes(self) -> dict[str, int]:
+        """The links that the index has added and removed since it started."""
+        while not (status := self.get("/v1/status"))["loaded"]:
+            time.sleep(0.05)
+        return {name: status[name] for name in ("links_added", "links_removed")}
+
+    def send(self, lines: bytes, *, wait: bool = False) -> list[Reject]:
+        with self._request("POST", "/v1/events", {"wait": wait}, lines) as response:
+            return msgspec.json.decode(response.read(), type=_Receipt).rejected
+
+    def pages(self, urls: Sequence[str]) -> list[KnownPage | None]:
+        groups = (urls[first : first + _PAGES_A_REQUEST] for first in range(0, len(urls), _PAGES_A_REQUEST))
+        return [
+            page for group in groups for page in self.lines("/v1/pages", {"urls": group}, KnownPage | None)
+        ]
+
+    def site_pages(self, site: str) -> Iterator[str]:
+        return self.lines("/v1/site-pages", kind=str, site=site)
+
+    def site_events(self, site: str) -> Iterator[Event]:
+        return self.lines("/v1/export", kind=Event, site=site)
+
+    def _json(self, method: str, path: str, params: dict[str, Any], body: Any) -> Any:
+        with self._request(method, path, params, body) as response:
+            return msgspec.json.decode(response.read())
+
+    @contextlib.contextmanager
+    def _request(
+        self, method: str, path: str, params: dict[str, Any], body: Any
+    ) -> Iterator[http.client.HTTPResponse]:
+        """A busy server is asked again. Parameters that are None are left out."""
+        given = {name: str(value).lower() if type(value) is bool else value for name, value in params.items()}
+        query = urlencode(
+            {name: value for name, value in given.items() if value is not None}, True, errors="replace"
+        )
+        target = self._address.path + path + (f"?{query}" if query else "")
+        content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
+        kind = http.client.HTTPSConnection if self._address.scheme == "https" else http.client.HTTPConnection
+        deadline = time.monotonic() + _PATIENCE_S
+        try:
+            while True:
+                with contextlib.closing(
+                    kind(self._address.netloc.rpartition("@")[2], timeout=_CONNECT_S)
+                ) as link:
+                    link.connect()
+                    link.sock.settimeout(None)
+                    link.request(method, target, content, self._headers)
+                    response = link.getresponse()
+                    if response.status == 200:
+                        yield response
+                        return
+                    if response.status != 429 or time.monotonic() > deadline:
+                        raise self._refusal(response)
+                time.sleep(0.5)
+        except (OSError, http.client.HTTPException, msgspec.DecodeError) as error:
+            cause = getattr(error, "strerror", None) or "the answer broke off, or is not Ripplerank's"
+            raise ApiError(
+                f"cannot talk to {self.url}: {cause}; is `ripplerank serve` running there?"
+            ) from None
+
+    def _refusal(self, response: http.client.HTTPResponse) -> ApiError:
+        if response.status == 401:
+            return ApiError(f"{self.url} needs a valid token; give it with --token or RIPPLERANK_TOKEN", 401)
+        try:
+            return ApiError(msgspec.json.decode(response.read())["error"], response.status)
+        except (msgspec.DecodeError, KeyError, TypeError):
+            return ApiError(f"{self.url} answered {response.status} {response.reason}", response.status)

@@ -1,0 +1,61 @@
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from ..api import Api
+from ..connection import with_api
+from ..output import Form, form_options, print_rows, printable
+
+_URLS_A_REQUEST = 1000
+_FIELDS = (
+    *("url", "domain", "known", "ur", "dr", "baseline", "backlinks", "internal_links"),
+    *("ref_domains", "site_ref_domains", "status", "redirects_to", "error"),
+)
+_SHOWN = {
+    "ur": "UR",
+    "dr": "DR",
+    "backlinks": "Backlinks",
+    "ref_domains": "Ref. domains",
+    "internal_links": "Internal",
+    "url": "URL",
+    "note": "",
+}
+
+
+@click.command("lookup")
+@click.argument("urls", metavar="URL...", nargs=-1, required=True)
+@form_options
+@with_api
+def command(api: Api, form: Form, urls: tuple[str, ...]) -> None:
+    """Show the UR and DR of pages.
+
+    With - as the only URL, read one from each line of standard input.
+    """
+    if urls == ("-",):
+        urls = tuple(
+            filter(None, map(str.strip, sys.stdin.buffer.read().decode("utf-8-sig", "replace").splitlines()))
+        )
+    urls = tuple(url.encode(errors="replace").decode() for url in urls)
+    errors = []
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for first in range(0, len(urls), _URLS_A_REQUEST):
+            for row in api.post("/v1/ratings", {"urls": urls[first : first + _URLS_A_REQUEST]})["results"]:
+                if "error" in row:
+                    errors.append(row["error"])
+                yield {**row, "note": _note(row)} if form == "table" else row
+
+    print_rows(rows(), form, _SHOWN, _FIELDS)
+    for error in errors:
+        click.echo(f"Error: {printable(error)}", err=True)
+    sys.exit(1 if errors else 0)
+
+
+def _note(row: dict[str, Any]) -> str:
+    if "error" in row:
+        return "not a web address"
+    if row["redirects_to"]:
+        return f"redirects to {row['redirects_to']}"
+    return "deleted" if row["status"] == "gone" else "" if row["known"] else "not in the index"

@@ -1,0 +1,99 @@
+import contextlib
+import logging
+import shlex
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ripplerank_ingest.kafka.settings import SASL_MECHANISMS, SECURITY_PROTOCOLS, KafkaSettings
+from ripplerank_server.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
+
+from ..connection import data_option
+from ..logs import set_up_logging
+
+if TYPE_CHECKING:
+    from ripplerank_server.node import Node
+
+log = logging.getLogger(__name__)
+
+_FILE = click.Path(exists=True, dir_okay=False)
+_PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command("serve")
+@data_option
+@click.option(
+    "--host", default=DEFAULT_HOST, show_default=True, help="Any but a loopback address needs tokens."
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 picks one."
+)
+@click.option("--demo", is_flag=True, help="Serve sample links that keep changing, from a throwaway folder.")
+@click.option(
+    "--assumed-links", type=click.IntRange(1, 1000), help="The least divisor, for a new store.  [default: 10]"
+)
+@click.option("--read-token", help="The token that lookups and reports need.")
+@click.option("--write-token", help="The token that events need. It may read too.")
+@click.option("--tls-cert", type=_PEM, help="Serve HTTPS with this PEM certificate chain.")
+@click.option("--tls-key", type=_PEM, help="Its private key.")
+@click.option("--log-json", is_flag=True, help="Log one JSON object a line.")
+@click.option("--kafka", metavar="HOST:PORT", help="Follow a topic on these brokers, with commas between.")
+@click.option(
+    "--topic", "kafka_topic", default="links", show_default=True, help="It is created if it is missing."
+)
+@click.option(
+    "--accept-gap", "kafka_accept_gap", is_flag=True, help="Go on although the topic has lost events."
+)
+@click.option("--kafka-group", default="ripplerank", show_default=True, help="The group that lag tools see.")
+@click.option("--kafka-security-protocol", type=click.Choice(SECURITY_PROTOCOLS), default="PLAINTEXT")
+@click.option("--kafka-sasl-mechanism", type=click.Choice(SASL_MECHANISMS))
+@click.option("--kafka-sasl-username")
+@click.option("--kafka-sasl-password")
+@click.option("--kafka-ca-file", type=_FILE, help="The PEM certificates that vouch for the brokers.")
+@click.option("--kafka-cert-file", type=_FILE, help="A client certificate.")
+@click.option("--kafka-key-file", type=_FILE, help="Its private key.")
+def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options: Any) -> None:
+    """Run the scorer, the API and the explorer."""
+    import asyncio
+
+    from ripplerank_server.service import serve
+
+    if demo and kafka:
+        raise click.UsageError("--demo makes up links, and must not send them to a topic; leave out --kafka")
+    of_kafka = {
+        name.removeprefix("kafka_"): options.pop(name) for name in list(options) if name.startswith("kafka_")
+    }
+    set_up_logging(as_json=log_json)
+
+    async def companion(node: "Node", url: str) -> None:
+        if demo:
+            from ..demo import run_demo
+
+            await run_demo(node.scorer, lambda advice: _announce(url, advice.format(url=url), log_json))
+        _announce(url, _advice(node), log_json)
+        await asyncio.Event().wait()
+
+    with contextlib.ExitStack() as stack:
+        if demo:
+            data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ripplerank-demo-")))
+        serve(Settings(data, kafka=KafkaSettings(kafka, **of_kafka) if kafka else None, **options), companion)
+
+
+def _advice(node: "Node") -> str:
+    data, kafka = node.settings.data, node.settings.kafka
+    if kafka:
+        return f"Data in {data}. Next: produce link events to the topic {kafka.topic!r} on {kafka.servers}."
+    if node.scorer.progress and (topic := node.scorer.progress.topic):
+        return f"Data in {data}. It follows the topic {topic!r}, so without --kafka it is read-only."
+    typed = click.get_current_context().get_parameter_source("data") is click.core.ParameterSource.COMMANDLINE
+    option = f" --data {shlex.quote(str(data))}" if typed else ""
+    return f"Data in {data}. Next: open that address, or run `ripplerank crawl{option} https://your-site.example`."
+
+
+def _announce(url: str, advice: str, log_json: bool) -> None:
+    if log_json:
+        log.info("Ripplerank is serving at %s. %s", url, advice)
+    else:
+        click.echo(f"Ripplerank is serving at {url}\n{advice}\nCtrl-C stops it.")

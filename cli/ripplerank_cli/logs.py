@@ -1,0 +1,31 @@
+"""The service's log: one line a record, on standard error, as text or JSON."""
+
+import logging
+from datetime import UTC, datetime
+
+import msgspec
+
+
+class _Lines(logging.Formatter):
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        fields = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        if self._as_json:
+            return msgspec.json.encode(fields).decode()
+        return "{time} {level:<7} {message}".format_map(fields)
+
+
+def set_up_logging(*, as_json: bool) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Lines(as_json))
+    logging.basicConfig(handlers=[handler], level=logging.INFO)
+    # kafka-python logs every retry. What matters of it is told once, in our own words.
+    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)

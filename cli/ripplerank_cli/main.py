@@ -1,0 +1,55 @@
+"""Finding a command, and turning its failures into one line."""
+
+import importlib
+import os
+import pkgutil
+import sys
+
+import click
+
+from ripplerank_scorer.errors import CannotRun
+
+from . import commands
+from .output import printable
+
+_MODULES = {
+    module.name.rstrip("_").replace("_", "-"): module.name
+    for module in pkgutil.iter_modules(commands.__path__)
+    if not module.name.startswith("_")
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}").command
+        for option in command.params:
+            if isinstance(option, click.Option):
+                option.envvar = (
+                    "RIPPLERANK_" + max(option.opts, key=len).lstrip("-").replace("-", "_").upper()
+                )
+        return command
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except CannotRun as error:
+            raise click.ClickException(printable(str(error))) from None
+        except BrokenPipeError:
+            # The reader has seen enough, as `head` does. Python must not try to flush again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="ripplerank", prog_name="ripplerank")
+def main() -> None:
+    """Live URL Rating (UR) and Domain Rating (DR) from your own link data.
+
+    Every option is also a variable: --read-token is RIPPLERANK_READ_TOKEN.
+    """

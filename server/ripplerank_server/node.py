@@ -1,0 +1,54 @@
+"""What every request handler can reach."""
+
+from ripplerank_ingest.identity import BadUrl, Identity, Page
+from ripplerank_scorer.client import Scorer
+from ripplerank_scorer.errors import Refused
+from ripplerank_scorer.protocol import VIEW
+from ripplerank_scorer.view.reader import View
+
+from .access import Access
+from .bodies import Bodies
+from .intake import Intake
+from .settings import Settings
+from .watchers import Watchers
+
+
+class Node:
+    def __init__(self, settings: Settings, scorer: Scorer) -> None:
+        self.settings = settings
+        self.scorer = scorer
+        self.access = Access(settings)
+        self.bodies = Bodies()
+        self.intake = Intake(scorer, settings.kafka)
+        self.watchers = Watchers()
+        self._opened: tuple[Identity, View] | None = None
+
+    def open_view(self, suffix_list: str) -> None:
+        self._opened = Identity(suffix_list), View(self.settings.data / VIEW)
+
+    @property
+    def is_serving(self) -> bool:
+        return self._opened is not None and self.scorer.alive
+
+    @property
+    def is_ready(self) -> bool:
+        return self.is_serving and self.scorer.progress is not None and self.scorer.progress.caught_up
+
+    def opened(self) -> tuple[Identity, View]:
+        """Raises `Refused` until the view is there, and once the scorer is not."""
+        if self._opened is None or not self.scorer.alive:
+            state = "is still opening" if self.scorer.alive else "has stopped"
+            raise Refused(f"the index {state}; try again shortly", 503)
+        return self._opened
+
+    def identify(self, urls: list[str]) -> tuple[list[str], list[Page], dict[int, dict[str, str]]]:
+        """The addresses that are pages, those pages, and by position an error object for each of the others."""
+        typed = self.opened()[0].typed
+        good, pages, errors = [], [], {}
+        for at, url in enumerate(urls):
+            try:
+                pages.append(typed(url))
+                good.append(url)
+            except BadUrl as error:
+                errors[at] = {"url": url, "error": str(error)}
+        return good, pages, errors

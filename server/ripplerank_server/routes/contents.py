@@ -1,0 +1,29 @@
+"""What the index holds, as it is: for exports, checks, crawlers and importers."""
+
+from typing import Any
+
+from aiohttp import web
+
+from ..node import Node
+from ..routing import json_response, route, stream_response
+
+
+@route("POST", "/v1/pages")
+async def pages(node: Node, request: web.BaseRequest) -> web.StreamResponse:
+    params = await node.bodies.json(request, dict[str, Any])
+    return await stream_response(request, node.scorer.stream("pages", params))
+
+
+@route("GET", "/v1/site-pages")
+async def site_pages(node: Node, request: web.BaseRequest) -> web.StreamResponse:
+    return await stream_response(request, node.scorer.stream("site_pages", dict(request.query)))
+
+
+@route("GET", "/v1/export")
+async def export(node: Node, request: web.BaseRequest) -> web.StreamResponse:
+    return await stream_response(request, node.scorer.stream("export", dict(request.query)))
+
+
+@route("POST", "/v1/verify")
+async def verify(node: Node, request: web.BaseRequest) -> web.Response:
+    return json_response(await node.scorer.ask("verify"))

@@ -1,0 +1,35 @@
+"""Lookups. They read the view, and never wait for the scorer."""
+
+from typing import Annotated, Any
+
+import msgspec
+from aiohttp import web
+
+from ripplerank_scorer.errors import Refused
+
+from ..node import Node
+from ..routing import json_response, route
+
+MOST_URLS = 1000
+
+
+class Urls(msgspec.Struct):
+    urls: Annotated[list[str], msgspec.Meta(max_length=MOST_URLS)]
+
+
+@route("GET", "/v1/rating")
+async def rating(node: Node, request: web.BaseRequest) -> web.Response:
+    identity, view = node.opened()
+    url = request.query.get("url")
+    if url is None:
+        raise Refused("say which page, as in /v1/rating?url=example.com/a")
+    return json_response(view.rating(url, identity.typed(url)))
+
+
+@route("POST", "/v1/ratings")
+async def ratings(node: Node, request: web.BaseRequest) -> web.Response:
+    urls, pages, errors = node.identify((await node.bodies.json(request, Urls)).urls)
+    results: list[Any] = node.opened()[1].ratings(urls, pages)
+    for at, error in errors.items():
+        results.insert(at, error)
+    return json_response({"results": results})

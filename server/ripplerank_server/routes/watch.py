@@ -1,0 +1,89 @@
+"""Live ratings over a WebSocket."""
+
+import asyncio
+import contextlib
+from typing import Annotated, Any
+
+import msgspec
+from aiohttp import WSCloseCode, WSMsgType, web
+
+from ripplerank_scorer.errors import Refused
+
+from ..access import Right
+from ..bodies import decode
+from ..node import Node
+from ..routing import route
+from ..watchers import Watcher
+from .ratings import MOST_URLS
+
+_MOST_MESSAGE_BYTES = 1 << 20
+_FIRST_MESSAGE_S = _STALLED_S = 10
+_BAD_TOKEN = 4401
+
+
+class _Message(msgspec.Struct):
+    urls: Annotated[list[str], msgspec.Meta(max_length=MOST_URLS)] | None = None
+    token: str = ""
+    """A browser's WebSocket can set no header, and a token must not travel in a URL."""
+
+
+@route("GET", "/v1/watch", Right.OPEN)
+async def watch(node: Node, request: web.BaseRequest) -> web.WebSocketResponse:
+    socket = web.WebSocketResponse(heartbeat=30, timeout=1, max_msg_size=_MOST_MESSAGE_BYTES, compress=False)
+    admitted = not node.access.reads_need_token
+    if not admitted and "Authorization" in request.headers:
+        node.access.check(request, Right.READ)
+        admitted = True
+    if not socket.can_prepare(request):
+        raise Refused('this address is a WebSocket; connect to it and send {"urls": [...]}')
+    node.opened()
+    watcher = node.watchers.add()
+    try:
+        await socket.prepare(request)
+        sending = asyncio.create_task(_send_news(node, request, socket, watcher))
+        try:
+            await _take_orders(node, socket, watcher, admitted)
+        finally:
+            sending.cancel()
+    finally:
+        node.watchers.remove(watcher)
+    return socket
+
+
+async def _take_orders(node: Node, socket: web.WebSocketResponse, watcher: Watcher, admitted: bool) -> None:
+    while True:
+        received = await socket.receive(None if admitted else _FIRST_MESSAGE_S)
+        if received.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
+            return
+        try:
+            message = decode(received.data, _Message)
+            if not admitted:
+                node.access.check_token(message.token, Right.READ)
+                admitted = True
+            if message.urls is not None:
+                urls, pages, errors = node.identify(list(dict.fromkeys(message.urls)))
+                node.watchers.assign(watcher, urls, pages)
+                await _send(socket, list(errors.values()))
+        except Refused as error:
+            await _send(socket, [{"error": str(error)}])
+            if not admitted:
+                await socket.close(code=_BAD_TOKEN)
+
+
+async def _send_news(
+    node: Node, request: web.BaseRequest, socket: web.WebSocketResponse, watcher: Watcher
+) -> None:
+    try:
+        with contextlib.suppress(Refused):
+            while await watcher.due.wait() and not watcher.closing:
+                await _send(socket, watcher.news(node.opened()[1]))
+        await socket.close(code=WSCloseCode.GOING_AWAY)
+    except (TimeoutError, ConnectionError):
+        if request.transport:
+            request.transport.abort()
+
+
+async def _send(socket: web.WebSocketResponse, messages: list[Any]) -> None:
+    async with asyncio.timeout(_STALLED_S):
+        for message in messages:
+            await socket.send_frame(msgspec.json.encode(message), WSMsgType.TEXT)

@@ -1,0 +1,71 @@
+"""The table of routes, and the ways that handlers answer."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+from aiohttp import web
+from multidict import CIMultiDict
+
+from .access import Right
+from .node import Node
+
+Handler = Callable[[Node, web.BaseRequest], Awaitable[web.StreamResponse]]
+JSON_LINES = "application/jsonl"
+# What people look up is their browsing history, so no cache may keep it.
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+_JSON_HEADERS = CIMultiDict({"Content-Type": "application/json", **PRIVATE})
+_STALLED_S = 300
+_encode = msgspec.json.Encoder().encode
+
+
+class Route(NamedTuple):
+    handler: Handler
+    needs: Right
+
+
+ROUTES: dict[str, dict[str, Route]] = {}
+"""By path, then by method. Paths are fixed strings, so finding one is a single lookup."""
+
+
+def route(method: str, path: str, needs: Right = Right.READ) -> Callable[[Handler], Handler]:
+    """Register a handler. It may raise `Refused` or `BadUrl`."""
+
+    def register(handler: Handler) -> Handler:
+        ROUTES.setdefault(path, {})[method] = Route(handler, needs)
+        return handler
+
+    return register
+
+
+def json_response(value: Any, status: int = 200) -> web.Response:
+    """Answer with a value, or with bytes that are JSON already."""
+    return web.Response(
+        body=value if type(value) is bytes else _encode(value), status=status, headers=_JSON_HEADERS
+    )
+
+
+async def stream_response(
+    request: web.BaseRequest,
+    parts: AsyncGenerator[bytes],
+    content_type: str = JSON_LINES,
+    headers: Mapping[str, str] | None = None,
+) -> web.StreamResponse:
+    """Answer with parts as the client takes them. A failure after the first breaks the connection off."""
+    async with contextlib.aclosing(parts):
+        first = await anext(parts, b"")
+        response = web.StreamResponse(headers={"Content-Type": content_type, **PRIVATE, **(headers or {})})
+        await response.prepare(request)
+        await _write(response, first)
+        async for part in parts:
+            await _write(response, part)
+    return response
+
+
+async def _write(response: web.StreamResponse, part: bytes) -> None:
+    if part:
+        async with asyncio.timeout(_STALLED_S):
+            await response.write(part)

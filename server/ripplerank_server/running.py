@@ -1,0 +1,86 @@
+"""A service's life, from its first request to its last."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import socket
+import ssl
+import sys
+from functools import partial
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from ripplerank_ingest.limits import MAX_URL_BYTES
+from ripplerank_scorer.client import Scorer
+
+from . import folder
+from .dispatch import dispatch
+from .listen import url_of
+from .node import Node
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from .service import Companion
+
+_SHUTDOWN_S = 2
+# The longest URL, with every byte escaped, and room for one that is too long to be told so.
+_LONGEST_LINE_BYTES = 8 * MAX_URL_BYTES
+
+
+async def run(
+    settings: Settings,
+    scorer: Scorer,
+    listeners: list[tuple[socket.socket, ssl.SSLContext | None]],
+    url: str,
+    companion: "Companion",
+) -> None:
+    node, stop = Node(settings, scorer), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    sys.setswitchinterval(0.0005)  # Lookups must not wait long behind a worker thread.
+
+    async def accompany() -> None:
+        await scorer.until(lambda _: True)
+        gc.freeze()
+        watching = asyncio.create_task(node.watchers.run(node.opened()[1]))
+        try:
+            await companion(node, url)
+        finally:
+            watching.cancel()
+
+    await scorer.connect()
+    scoring = asyncio.create_task(scorer.run(node.open_view, node.watchers.committed))
+    runner = await _listen(node, listeners)
+    local = url_of(listeners[-1][0], secure=False)
+    folder.write_note(settings.data, folder.Running(local, node.access.owner_token, os.getpid()))
+    beside, stopping = asyncio.create_task(accompany()), asyncio.create_task(stop.wait())
+    await asyncio.wait([scoring, beside, stopping], return_when=asyncio.FIRST_COMPLETED)
+
+    folder.remove_note(settings.data)
+    beside.cancel()
+    node.watchers.close()
+    await runner.cleanup()
+    scorer.stop()
+    outcomes = await asyncio.gather(scoring, beside, return_exceptions=True)
+    for outcome in outcomes:
+        if isinstance(outcome, Exception):
+            raise outcome
+
+
+async def _listen(
+    node: Node, listeners: list[tuple[socket.socket, ssl.SSLContext | None]]
+) -> web.ServerRunner:
+    # aiohttp's own log quotes request lines, and those hold the addresses that people look up.
+    silent = logging.getLogger("aiohttp.server")
+    silent.disabled = True
+    server = web.Server(
+        partial(dispatch, node), access_log=None, logger=silent, max_line_size=_LONGEST_LINE_BYTES
+    )
+    runner = web.ServerRunner(server, shutdown_timeout=_SHUTDOWN_S)
+    await runner.setup()
+    for listener, tls in listeners:
+        await web.SockSite(runner, listener, ssl_context=tls, backlog=1024).start()
+    return runner

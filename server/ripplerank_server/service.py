@@ -1,0 +1,43 @@
+"""Starting a service: the checks, the locks, the ports and the scorer, before anything slow is loaded."""
+
+import contextlib
+import os
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any
+
+import uvloop
+
+from ripplerank_scorer.client import Scorer
+from ripplerank_scorer.protocol import Start
+
+from . import folder
+from .access import check_settings, is_loopback
+from .listen import bind, tls_context, url_of
+from .settings import DEFAULT_HOST, Settings
+
+if TYPE_CHECKING:
+    from .node import Node
+
+Companion = Callable[["Node", str], Coroutine[Any, Any, None]]
+"""Runs beside the service, given its address, once the index is loaded. The service ends when it returns."""
+
+
+def serve(settings: Settings, companion: Companion) -> None:
+    """Serve until SIGINT or SIGTERM, and leave no process behind. Raises `CannotRun`."""
+    check_settings(settings)
+    tls = tls_context(settings)
+    with contextlib.ExitStack() as stack:
+        public = stack.enter_context(bind(settings.host, settings.port))
+        listeners = [(public, tls)]
+        if tls or not is_loopback(settings.host):
+            # Commands on this machine get a port of their own, so that they need no name or certificate.
+            listeners.append((stack.enter_context(bind(DEFAULT_HOST, 0)), None))
+        lock = folder.lock_folder(settings.data)
+        stack.callback(os.close, lock)
+        stack.callback(folder.remove_note, settings.data)
+        scorer = Scorer(Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka), lock)
+        stack.callback(scorer.kill)
+
+        from .running import run  # Loads numba, while the scorer's process does the same.
+
+        uvloop.run(run(settings, scorer, listeners, url_of(public, secure=bool(tls)), companion))
