@@ -1,7 +1,7 @@
 """Makes a site unknown to the index again, through ordinary events."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -23,29 +23,31 @@ _REQUEST_BYTES = 4 << 20
 
 class Forgotten(msgspec.Struct):
     domain: str
-    dry_run: bool
+    pages: int = 0
+    """Those that were crawled, redirect or are gone. The others are known only by their links."""
     links: int = 0
-    """On the site's own pages, redirects included."""
+    """From the site's own pages, redirects included."""
     backlinks: int = 0
     baseline: float | None = None
 
 
-def forget(site: str, destination: Destination, identity: Identity, *, dry_run: bool = False) -> Forgotten:
-    """Remove a domain's links, in and out, and its baseline. Returns once that is visible.
+def forget(
+    site: str, destination: Destination, identity: Identity, agreed: Callable[[Forgotten], bool]
+) -> Forgotten:
+    """Remove a domain's links, in and out, and its baseline, if that is `agreed`. Returns once it is visible.
 
     Raises `BadUrl` if `site` is less than a whole domain.
     """
-    result = Forgotten(whole_domain(site, identity), dry_run)
+    found = Forgotten(whole_domain(site, identity))
     # The listing must end before the index starts to change under it, and may not fit in memory.
     with tempfile.TemporaryFile() as undoing:
-        for event in destination.site_events(result.domain):
-            undoing.write(encode_events(_undo(event, result, identity)))
-        undoing.seek(0)
-        if not dry_run:
+        for event in destination.site_events(found.domain):
+            undoing.write(encode_events(_undo(event, found, identity)))
+        if undoing.tell() and agreed(found):
+            undoing.seek(0)
             while lines := undoing.readlines(_REQUEST_BYTES):
-                destination.send(b"".join(lines))
-            destination.send(b"", wait=True)
-    return result
+                destination.send(b"".join(lines), wait=True)
+    return found
 
 
 def whole_domain(site: str, identity: Identity) -> str:
@@ -62,17 +64,18 @@ def unlink(source: str, target: str) -> list[Event]:
     return [LinkAdded(source, target), LinkRemoved(source, target)]
 
 
-def _undo(event: Event, result: Forgotten, identity: Identity) -> Iterable[Event]:
+def _undo(event: Event, found: Forgotten, identity: Identity) -> Iterable[Event]:
     if isinstance(event, DomainBaseline):
-        result.baseline = event.rating
+        found.baseline = event.rating
         return [DomainBaseline(event.domain, 0)]
     source = event.source if isinstance(event, LinkAdded | LinkRemoved) else event.url
     page = identity.page(source)
     links = len(event.links) if isinstance(event, PageCrawled) else int(not isinstance(event, PageDeleted))
-    if page.domain == result.domain:
-        result.links += links
+    if page.domain == found.domain:
+        found.links += links
+        found.pages += not isinstance(event, LinkAdded)
     else:
-        result.backlinks += links
+        found.backlinks += links
     if isinstance(event, LinkAdded | LinkRemoved):
         return [LinkRemoved(source, event.target)]
     if isinstance(event, PageRedirected):

@@ -8,11 +8,12 @@ from ..identity import with_scheme
 from .report import quote
 
 _FLAGS = {
-    **dict.fromkeys(("true", "yes", "y", "1", "vrai", "oui", "wahr", "ja", "verdadero", "vero"), True),
-    **dict.fromkeys(("false", "no", "n", "0", "faux", "non", "falsch", "nein", "falso"), False),
+    **dict.fromkeys(("true", "yes", "y", "vrai", "oui", "wahr", "ja", "verdadero", "vero"), True),
+    **dict.fromkeys(("false", "no", "n", "faux", "non", "falsch", "nein", "falso"), False),
 }
 _NO_VALUE = ("", "na", "nan", "null", "none")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_WORD = re.compile(r"[\w-]+")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
 # Without a scheme any word or number would parse as a host, and a relative link's file name as a domain.
 _BARE_ADDRESS = re.compile(
@@ -56,9 +57,16 @@ def address(text: str) -> str:
 def flag(text: str, default: bool = False) -> bool:
     if not is_filled(text):
         return default
-    if (value := _FLAGS.get(keyword(text.removesuffix(".0")))) is None:
+    if (number := _number(text)) in (0, 1):
+        return bool(number)
+    if (value := _FLAGS.get(keyword(text))) is None:
         raise ValueError(f"{quote(text)} is neither true nor false")
     return value
+
+
+def rel(text: str) -> str:
+    """The words of a `rel` attribute, however they were joined."""
+    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text)))
 
 
 def rating(text: str) -> float:

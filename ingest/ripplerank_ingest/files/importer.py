@@ -4,7 +4,7 @@ The readers of tables are imported when a table turns up: Arrow takes longer to 
 events takes to import.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -29,8 +29,8 @@ Lines = Callable[[Sender], Iterator[tuple[bytes, range]]]
 @dataclass(frozen=True)
 class Importer:
     destination: Destination
-    link_counters: Callable[[], tuple[int, int]]
-    """How many links the index has added and removed so far. Events are counted by the difference."""
+    changes: Callable[[], Mapping[str, int]]
+    """The index's `links_added` and `links_removed` so far. Events are counted by the difference."""
     identity: Identity
     options: Options
     progress: Progress = lambda stage, done, total: None
@@ -99,11 +99,12 @@ class Importer:
             yield rehearsal.send_lines
             rehearsal.play()
         else:
-            added, removed = self.link_counters()
+            before = self.changes()
             yield sender.send_lines
             sender.finish()
-            now_added, now_removed = self.link_counters()
-            report.links_added, report.links_removed = now_added - added, now_removed - removed
+            after = self.changes()
+            report.links_added = after["links_added"] - before["links_added"]
+            report.links_removed = after["links_removed"] - before["links_removed"]
 
     def _take_table(self, table: "Table", report: Report) -> None:
         """A table is read to its end before anything is sent, since any row can overrule an earlier one."""

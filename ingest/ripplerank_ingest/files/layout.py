@@ -33,7 +33,7 @@ def find_layout(heads: Mapping[str, Rows], options: Options) -> tuple[str, Layou
 
     Raises `BadFile` if none is.
     """
-    for search in (_with_header, _without_header):
+    for search in (_with_header, _by_numbers if options.columns else _without_header):
         for reading, rows in heads.items():
             for layout in search([[cell.strip() for cell in row] for row in rows], options):
                 if layout.format.has_links and "target" not in layout.columns and not options.target:
@@ -64,16 +64,18 @@ def _with_header(rows: Rows, options: Options) -> Iterator[Layout]:
                 yield Layout(format, columns, row, number)
 
 
+def _by_numbers(rows: Rows, options: Options) -> Iterator[Layout]:
+    """The table starts on the first row that has an address where the user's numbers say."""
+    for start, row in enumerate(rows):
+        columns = _chosen({}, len(row), options) or {}
+        for format in FORMATS:
+            if not format.mark and _fits(format, columns, options) and _is_data(row, columns):
+                yield Layout(format, columns, [""] * max(map(len, rows[start:])), start)
+
+
 def _without_header(rows: Rows, options: Options) -> Iterator[Layout]:
     """The table starts on the first row that holds an address."""
     start = next((i for i, row in enumerate(rows) if len(row) > 1 and any(map(cells.is_address, row))), None)
-    if options.columns:
-        for start, row in enumerate(rows):
-            columns = _chosen({}, len(row), options) or {}
-            for format in (LINK_TABLE, *FORMATS):
-                if not format.mark and _fits(format, columns, options) and _is_data(row, columns):
-                    yield Layout(format, columns, [""] * max(map(len, rows[start:])), start)
-        return
     if start is None:
         return
     row = rows[start]
@@ -132,5 +134,5 @@ def _explain(heads: Mapping[str, Rows], options: Options) -> str:
         )
     return (
         f"it is no known table of links or domains (its columns are {shown}); "
-        "if it is one, name them, as in --column source=NAME --column target=NAME"
+        "if it is one, name or number them, as in --column source=Page --column target=2"
     )

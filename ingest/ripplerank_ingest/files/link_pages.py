@@ -12,7 +12,7 @@ from ..forget import unlink
 from .formats import Kind
 from .link_rows import LinkRows
 from .report import Report
-from .sender import Sender
+from .sender import Sender, targets_of
 from .source import Progress
 
 _GROUP_PAGES = 5_000
@@ -155,10 +155,14 @@ class LinkPages:
             self._report.skip("a link on a page that redirects or is gone").add(
                 *(f.row for f in page.links.values())
             )
-        self._report.links_removed += len(known.links) if known else 0
+        held = {self._rows.page(url).key for url in targets_of(known)}
+        kept = int(ending.target_key in held)
+        self._report.links_removed += len(held) - kept
         if ending.kind == Kind.GONE:
             self._emit([PageDeleted(ending.url)], ending.row)
         else:
+            self._report.links_known += kept
+            self._report.links_added += 1 - kept
             self._emit([PageRedirected(ending.url, ending.target)], ending.row)
 
     def _link(self, page: _Page, known: KnownPage | None) -> None:
@@ -167,6 +171,10 @@ class LinkPages:
         first = next(iter(links.values()), None)
         if first and (loop := links.pop(first.key, None)):
             report.skip("a link from a page to itself").add(loop.row)
+        if links and known and known.redirects_to:
+            # A link from a redirect makes it a live page again.
+            report.links_removed += 1
+            known = None
         already = stale.keys() & links.keys() if stale else ()
         report.links_known += len(already)
         report.links_added += len(links) - len(already)

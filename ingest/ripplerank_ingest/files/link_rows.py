@@ -182,7 +182,7 @@ def _rels(batch: Batch) -> pa.Array:
     """The `rel` column, and where that leaves a link followed, a word for each flag that is set."""
     flags = {word: batch.parse(word, cells.flag).array(bool) for word in _REL_FLAGS}
     flags["nofollow"] |= ~batch.parse("follow", partial(cells.flag, default=True)).array(bool)
-    rels = batch.parse("rel", str)
+    rels = batch.parse("rel", cells.rel)
     flag_sets = np.packbits(list(flags.values()), axis=0, bitorder="little")[0]
     pairs, codes = np.unique(rels.codes * 256 + flag_sets, return_inverse=True)
 

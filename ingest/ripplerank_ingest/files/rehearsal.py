@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+import msgspec
 import pyarrow as pa
 
 from ..events import (
@@ -19,10 +20,15 @@ from ..events import (
 )
 from ..identity import BadUrl, Identity
 from .report import Report
-from .sender import Sender
+from .sender import Sender, targets_of
 from .spill import Spill
 
 _SCHEMA = pa.schema({"key": pa.string(), "url": pa.string(), "line": pa.binary()})
+
+
+class _Page(msgspec.Struct):
+    targets: set[str]
+    is_redirect: bool
 
 
 class Rehearsal:
@@ -39,6 +45,7 @@ class Rehearsal:
         decoded = decode_events(lines)
         for reject in decoded.rejected:
             self._report.reject(rows[reject.line - 1], reject.error)
+        self._report.rejected += decoded.unlisted
         kept = []
         for event, number in zip(decoded.events, decoded.lines, strict=True):
             try:
@@ -55,30 +62,37 @@ class Rehearsal:
 
     def play(self) -> None:
         for part in self._spill.parts():
-            links: dict[str, set[str]] = {}
+            pages: dict[str, _Page] = {}
             for batch in part:
                 keys, urls, lines = (column.to_pylist() for column in batch.columns)
-                new = {key: url for key, url in zip(keys, urls, strict=True) if key not in links}
+                new = {key: url for key, url in zip(keys, urls, strict=True) if key not in pages}
                 for key, known in zip(new, self._sender.pages(list(new.values())), strict=True):
-                    links[key] = self._targets(known.links if known else [], key)
+                    pages[key] = _Page(
+                        self._targets(targets_of(known), key), bool(known and known.redirects_to)
+                    )
                 for key, event in zip(keys, decode_events(b"".join(lines)).events, strict=True):
-                    self._apply(event, key, links[key])
+                    self._apply(event, key, pages[key])
 
-    def _apply(self, event: Event, key: str, links: set[str]) -> None:
-        added: set[str] = set()
-        if isinstance(event, LinkAdded):
-            added, removed = self._targets([event.target], key) - links, set()
-        elif isinstance(event, LinkRemoved):
-            removed = self._targets([event.target], key) & links
-        elif isinstance(event, PageCrawled):
-            targets = self._targets([link.url for link in event.links], key)
-            added, removed = targets - links, links - targets
-        elif isinstance(event, PageRedirected) and self._key(event.target) == key:
-            return
+    def _apply(self, event: Event, key: str, page: _Page) -> None:
+        if isinstance(event, LinkAdded | LinkRemoved | PageRedirected):
+            if not (targets := self._targets([event.target], key)):
+                return
         else:
-            removed = set(links)
-        links |= added
-        links -= removed
+            links = event.links if isinstance(event, PageCrawled) else []
+            targets = self._targets([link.url for link in links], key)
+        if isinstance(event, LinkRemoved):
+            self._change(page, set(), set() if page.is_redirect else targets & page.targets)
+            return
+        if page.is_redirect and isinstance(event, LinkAdded):
+            self._change(page, set(), set(page.targets))
+        self._change(
+            page, targets - page.targets, set() if isinstance(event, LinkAdded) else page.targets - targets
+        )
+        page.is_redirect = isinstance(event, PageRedirected)
+
+    def _change(self, page: _Page, added: set[str], removed: set[str]) -> None:
+        page.targets |= added
+        page.targets -= removed
         self._report.links_added += len(added)
         self._report.links_removed += len(removed)
 

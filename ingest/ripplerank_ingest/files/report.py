@@ -40,6 +40,7 @@ class Report(msgspec.Struct):
     read: int = 0
     """Rows that are not blank, or events."""
     links_added: int = 0
+    """A redirect counts as a link, here and below."""
     links_removed: int = 0
     links_known: int = 0
     links_lacking: int = 0

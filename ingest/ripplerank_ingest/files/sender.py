@@ -27,6 +27,11 @@ class Addressed(Protocol):
 PageT = TypeVar("PageT", bound=Addressed)
 
 
+def targets_of(page: KnownPage | None) -> list[str]:
+    """Where a page leads. A redirect counts as a link, as it does in the index."""
+    return [] if page is None else [page.redirects_to] if page.redirects_to else page.links
+
+
 class Sender:
     """Delivers in order, and reports the redirects, deletions and baselines, and each rejected event's row.
 

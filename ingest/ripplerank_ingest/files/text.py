@@ -9,7 +9,7 @@ from .report import BadFile, Damaged, Report
 from .source import Stream
 
 BLOCK_BYTES = 4 << 20
-_READ_BYTES = 1 << 18
+READ_BYTES = 1 << 18
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -46,7 +46,7 @@ def line_blocks(stream: Stream, encoding: str | None, report: Report) -> Iterato
 
 
 def _pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
-    pieces = iter(lambda: stream.read(_READ_BYTES), b"")
+    pieces = iter(lambda: stream.read(READ_BYTES), b"")
     if encoding in ("utf-8", "utf-8-sig"):
         yield from pieces
         return

@@ -1,0 +1,47 @@
+import sys
+
+import click
+import msgspec
+
+from ripplerank_ingest.forget import Forgotten, forget
+from ripplerank_ingest.identity import BadUrl, default_identity
+
+from ..api import Api
+from ..connection import with_api
+from ..output import Form, form_options, print_rows, printable
+
+
+@click.command("forget")
+@click.argument("site")
+@click.option("--dry-run", is_flag=True, help="Report what would be removed, and change nothing.")
+@click.option("--yes", is_flag=True, help="Do not ask first, at a terminal.")
+@form_options
+@with_api
+def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
+    """Remove a site's links, in and out, and its baseline.
+
+    SITE is a whole domain, such as example.com.
+    """
+
+    def agreed(found: Forgotten) -> bool:
+        if dry_run or yes or not sys.stdin.isatty():
+            return not dry_run
+        return click.confirm(f"Forget {_describe(found)}?", abort=True, err=True)
+
+    try:
+        found = forget(site, api, default_identity(), agreed)
+    except BadUrl as error:
+        raise click.ClickException(printable(str(error))) from None
+    if form != "table":
+        print_rows([msgspec.to_builtins(found)], form, {})
+    elif found == Forgotten(found.domain):
+        click.echo(f"The index holds nothing of {found.domain}.")
+    else:
+        click.echo(f"{'Would forget' if dry_run else 'Forgot'} {_describe(found)}.")
+
+
+def _describe(found: Forgotten) -> str:
+    baseline = "none" if found.baseline is None else f"{found.baseline:g}"
+    return (
+        f"{found.domain} (own links: {found.links:,}, backlinks: {found.backlinks:,}, baseline: {baseline})"
+    )
