@@ -45,8 +45,8 @@ def test_what_a_browser_shows_as_no_link_to_another_page_is_left_out():
     assert not targets("""
         <a href="mailto:a@shop.example">m</a><a href="javascript:go()">j</a><a href="http://[">bad</a>
         <a href="#top">t</a><a href>e</a><a href="page?utm_source=x">self</a><a name="x">n</a>
-        <!-- <a href="/comment"> --><script>"<a href='/script'>"</script><template><a href="/t"></a></template>
-        <link rel="stylesheet" href="/s.css"><img src="/i.png">""")
+        <!-- <a href="/comment"> --><script>"<a href='/script'>"</script>
+        <template><a href="/t"></a></template><link rel="stylesheet" href="/s.css"><img src="/i.png">""")
 
 
 @pytest.mark.parametrize("second", ["/a", "/a#x", "http://www.shop.example/a?gclid=1"])

@@ -9,7 +9,7 @@ from .summary import Failure, Summary
 from .visit import Visit
 
 _REFUSALS = {
-    "robots": "robots.txt forbids it",
+    "robots": "robots.txt forbids it; on a site of your own, use --ignore-robots",
     "private": "its name led to a private address only after the crawl began",
 }
 

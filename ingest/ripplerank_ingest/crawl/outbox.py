@@ -12,7 +12,6 @@ from ..limits import MAX_MESSAGE_BYTES
 from ..responses import PageEvent
 from .summary import Failure, Summary
 
-LOOKUP_PAGES = 200
 _BATCH_BYTES = 2**20
 _LINGER_SECONDS = 0.5
 
@@ -54,7 +53,7 @@ class Outbox:
 
     async def known(self, urls: Sequence[str]) -> list[KnownPage | None]:
         async with self._calls:
-            return await asyncio.to_thread(self._look_up, urls)
+            return await asyncio.to_thread(self._destination.pages, urls)
 
     async def run(self) -> None:
         """Deliver until `close`, and return once all is visible. Raises what the destination raises."""
@@ -84,7 +83,7 @@ class Outbox:
 
     def _deliver(self, batch: list[Parcel]) -> None:
         # The index's own counters would include what other producers change meanwhile.
-        before = self._look_up([parcel.event.url for parcel in batch])
+        before = self._destination.pages([parcel.event.url for parcel in batch])
         rejects = self._destination.send(b"".join(parcel.line for parcel in batch), wait=True)
         causes = {reject.line: reject.error for reject in rejects}
         for line, ((event, _), known) in enumerate(zip(batch, before, strict=True), 1):
@@ -92,10 +91,6 @@ class Outbox:
                 self._summary.failed.append(Failure(event.url, causes[line]))
             else:
                 self._count(event, known)
-
-    def _look_up(self, urls: Sequence[str]) -> list[KnownPage | None]:
-        batches = (urls[start : start + LOOKUP_PAGES] for start in range(0, len(urls), LOOKUP_PAGES))
-        return [page for batch in batches for page in self._destination.pages(batch)]
 
     def _count(self, event: PageEvent, known: KnownPage | None) -> None:
         old = set() if known is None else {known.redirects_to} if known.redirects_to else set(known.links)

@@ -16,7 +16,7 @@ class Settings:
     max_depth: int = 100
     """Links and redirects from a named address. A page from a sitemap or from the index is at depth 1."""
     max_seconds: float = 3600
-    max_body_bytes: int = 16 * 2**20
+    max_body_mib: float = 16
     timeout_seconds: float = 30
     """For one request, from connecting to the last byte."""
     requests_per_second: float = 5
@@ -27,3 +27,7 @@ class Settings:
     """The first pause after a 429 or 503 that names none."""
     obey_robots: bool = True
     user_agent: str = f"Mozilla/5.0 (compatible; Ripplerank/{version('ripplerank')})"
+
+    @property
+    def max_body_bytes(self) -> int:
+        return int(self.max_body_mib * 2**20)
