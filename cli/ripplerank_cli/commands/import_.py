@@ -139,7 +139,7 @@ def _describe(report: Report) -> Iterator[str]:
         known = f", {report.links_known:,} already known" if report.links_known else ""
         yield _line("Links", f"{report.links_added:,} added, {report.links_removed:,} removed{known}")
     if report.links_lacking:
-        advice = "known links from its source pages are not in it; --replace removes them"
+        advice = "× a known link from one of its source pages that it lacks; --replace removes these"
         yield _line("Kept", f"{report.links_lacking:,} {advice}")
     yield from (_line(title, f"{count:,}") for title, count in others.items() if count)
     for title, tallies in (("Skipped", report.skipped), ("Warning", report.warnings)):

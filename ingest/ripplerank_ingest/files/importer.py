@@ -50,7 +50,8 @@ class Importer:
                 return
 
     def _attempt(self, name: str, *, check_only: bool) -> Report:
-        report = Report("standard input" if name == STANDARD_INPUT else name, self.options.dry_run)
+        shown = "standard input" if name == STANDARD_INPUT else name.encode(errors="replace").decode()
+        report = Report(shown, self.options.dry_run)
         try:
             with open_source(name, self.progress) as content:
                 take_in = self._recognise(content, report)

@@ -22,7 +22,7 @@ Progress = Callable[[str, int, int | None], None]
 """Is told a stage, how much of it is done, and its total if that is known."""
 
 STANDARD_INPUT = "-"
-HEAD_BYTES = 4096
+HEAD_BYTES = 8
 TIMEOUT_SECONDS = 60
 # Real exports shrink to a fiftieth at best. The allowance lets a small, repetitive file through.
 MAX_EXPANSION = 200
