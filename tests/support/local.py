@@ -45,9 +45,9 @@ class Local:
         self._arguments = data, assumed_links
         self._options = options
         self.history = []
-        self._open()
+        self.open()
 
-    def _open(self):
+    def open(self):
         self.index = Index(*self._arguments, **self._options)
         self.graph = self.index.graph
         self.view = View(self.index.data / VIEW)
@@ -66,7 +66,7 @@ class Local:
 
     def restart(self, *, clean):
         self.index.close() if clean else self.index.abandon()
-        self._open()
+        self.open()
 
     def ratings(self, urls):
         return msgspec.to_builtins(self.view.ratings(urls, [self.index.identity.typed(url) for url in urls]))

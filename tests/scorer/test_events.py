@@ -1,0 +1,103 @@
+"""What each event means, and what the model promises."""
+
+import pytest
+
+from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
+from ripplerank_scorer.graph import reading
+from tests.support.local import Local, baseline, crawled, deleted, link, redirected, unlink
+
+NEWS, SHOP = "https://news.example/", "https://shop.example/"
+
+
+@pytest.fixture
+def local(tmp_path):
+    with Local(tmp_path) as local:
+        yield local
+
+
+def details(local, source):
+    graph = local.graph
+    links = reading.links_from(graph, reading.find(graph.page_names, [local.index.identity.page(source).key]))
+    return [(*label, day) for label, day in zip(reading.labels(graph, links["label"]), links["day"], strict=True)]
+
+
+def test_a_baseline_enters_at_a_home_page_that_was_never_seen(local):
+    local.send([baseline("www.shop.example", 72.3)])
+    home, other = local.ratings([SHOP, SHOP + "a"])
+    assert (home["known"], home["ur"], home["dr"], home["baseline"]) == (False, 48.2, 72.3, 72.3)
+    assert (other["ur"], other["dr"]) == (0, 72.3)
+    local.send([baseline("shop.example", 0)])
+    assert (local.rating(SHOP)["dr"], local.rating(SHOP)["baseline"]) == (0, None)
+
+
+def test_internal_links_and_a_second_link_from_one_site_leave_dr_alone(local):
+    local.send([baseline("news.example", 80), link(NEWS + "1", SHOP + "a")])
+    before = local.rating(SHOP + "a")
+    local.send([link(NEWS + "2", SHOP + "b"), link(SHOP + "b", SHOP + "a")])
+    after = local.rating(SHOP + "a")
+    assert after["dr"] == before["dr"] > 0
+    assert after["ur"] > before["ur"]
+
+
+def test_a_hundred_thousand_footer_links_from_a_weak_site_give_four_and_a_half(local):
+    local.send([link(f"{NEWS}{n}", SHOP) for n in range(100_000)])
+    assert (local.rating(SHOP)["ur"], local.rating(SHOP)["backlinks"]) == (4.5, 100_000)
+
+
+def test_a_redirect_loses_about_a_point_and_creates_nothing(local):
+    local.send([baseline("news.example", 100), link(NEWS, SHOP + "old"), redirected(SHOP + "old", SHOP + "new")])
+    local.send([redirected(f"{SHOP}{n}", SHOP + "empty") for n in range(1000)])
+    old, new, empty = (local.rating(SHOP + path)["ur"] for path in ("old", "new", "empty"))
+    assert old - new == pytest.approx(1.06, abs=0.1)
+    assert empty == 0
+
+
+def test_only_a_crawl_or_a_new_link_revives_a_redirected_or_deleted_page(local):
+    local.send([redirected(SHOP + "a", NEWS), deleted(SHOP + "b")])
+    for page in (SHOP + "a", SHOP + "b"):
+        local.send([unlink(page, NEWS), link(page, page), redirected(page.replace("https", "http"), page)])
+    assert [rating["status"] for rating in local.ratings([SHOP + "a", SHOP + "b"])] == ["redirect", "gone"]
+    local.send([link(SHOP + "a", SHOP), crawled(SHOP + "b")])
+    assert [rating["status"] for rating in local.ratings([SHOP + "a", SHOP + "b"])] == ["live", "live"]
+    assert not local.rating(NEWS)["known"]
+
+
+def test_a_bad_address_rejects_its_event_but_only_skips_a_crawled_link(local):
+    errors = local.send(
+        [link("nowhere", SHOP), crawled(NEWS, "mailto:a@b", "x" * 9000, SHOP), baseline("a b", 5), unlink(NEWS, "")]
+    )
+    assert sorted(errors) == [0, 2, 3]
+    assert "'nowhere' is not a valid URL" in errors[0]
+    assert local.rating(SHOP)["backlinks"] == 1
+
+
+def test_a_link_past_a_pages_limit_is_rejected_and_a_changed_one_is_not(local):
+    local.send([crawled(NEWS, *(f"{NEWS}{n}" for n in range(MAX_LINKS_PER_PAGE)))])
+    errors = local.send([link(NEWS, SHOP), link(NEWS, NEWS + "7", rel="ugc")])
+    assert list(errors) == [0]
+    assert "100,000 links" in errors[0]
+
+
+def test_adding_a_link_again_replaces_its_label_and_keeps_its_first_day(local):
+    local.send([link(NEWS, SHOP, anchor="old", at="1970-01-11T23:00:00-02:00")])
+    local.send([link(NEWS, SHOP, anchor="é" * 300, rel="x" * 300 + " ugc")])
+    assert details(local, NEWS) == [("nofollow", "é" * 256, 11)]
+    assert local.rating(SHOP)["ref_domains"] == 0
+
+
+def test_of_two_crawled_links_to_one_page_the_followed_one_wins(local):
+    local.send([crawled(NEWS, {"url": SHOP, "rel": "nofollow"}, {"url": SHOP + "#b", "anchor": "b"}, SHOP)])
+    assert [label[:2] for label in details(local, NEWS)] == [(None, "b")]
+
+
+def test_a_page_is_shown_as_it_was_last_crawled(local):
+    local.send([redirected(NEWS, "http://shop.example/a"), link(SHOP, "https://www.shop.example/a")])
+    assert local.rating(NEWS)["redirects_to"] == "http://shop.example/a"
+    local.send([crawled("https://www.shop.example/a")])
+    assert local.rating(NEWS)["redirects_to"] == "https://www.shop.example/a"
+
+
+def test_addresses_that_only_look_like_a_known_one_are_other_pages(local):
+    local.send([link(NEWS, "http://shop.example:443/"), link(NEWS, "https://www.www.shop.example/")])
+    local.send([link(NEWS + "2", "https://shop.example:443/"), link(NEWS + "3", "https://www.shop.example/")])
+    assert local.rating(SHOP)["backlinks"] == 2
