@@ -150,7 +150,7 @@ def day_number(at: datetime) -> int:
 def _explain(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "the JSON is nested too deeply"
-    if isinstance(error, UnicodeDecodeError):
+    if isinstance(error, UnicodeDecodeError) or "UTF-8" in str(error):
         return "the line is not UTF-8"
     if isinstance(error, msgspec.ValidationError):
         return f"not a valid event: {str(error)[:200]}"

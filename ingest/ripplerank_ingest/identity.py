@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from pathlib import Path
 
-import can_ada
+import ada_url
 import msgspec
 import publicsuffixlist
 
@@ -17,7 +17,12 @@ _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _IP_ADDRESS = re.compile(r"\[.*\]|[0-9.]+")
 # "example.com:8080/a" has a port, not a scheme.
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
-_LONGEST_CACHED_ORIGIN = 100
+_LONGEST_PLAIN_ORIGIN = 100
+# The parser leaves such a path as it is, unless it has a segment of dots. So only the origin needs parsing,
+# and that is remembered.
+_PLAIN = re.compile(r"(https?://[a-z0-9.:-]{1,92})(/[A-Za-z0-9_~!$&()*+,;=:@/.?%#-]{0,8000})")
+# Nor does it change such a host: no Punycode to check, and no number at the end to read as an IP address.
+_PLAIN_HOST = re.compile(r"(?!.*xn--)(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{1,63}")
 
 
 class BadUrl(ValueError):
@@ -39,24 +44,21 @@ class Identity:
 
     def __init__(self, suffix_list: str) -> None:
         self._suffixes = publicsuffixlist.PublicSuffixList(suffix_list)
-        self._site = lru_cache(maxsize=1 << 17)(self._split_authority)
+        self._site = lru_cache(maxsize=1 << 17)(self._split_origin)
 
     def page(self, url: str) -> Page:
         """Identify an absolute http or https URL. Raises `BadUrl`."""
-        try:
-            href = can_ada.parse(url).href if len(url) <= MAX_URL_BYTES else url
-        except (ValueError, TypeError):
-            raise BadUrl(f"{_quote(url)} is not a valid URL; write it like https://example.com/a") from None
-        if len(href) > MAX_URL_BYTES:
-            raise BadUrl(f"{_quote(url)} is longer than the limit of {MAX_URL_BYTES:,} bytes for a URL")
-        if not href.startswith(("https://", "http://")):
-            raise BadUrl(f"{_quote(url)} is not a web page; only http and https URLs are")
-        slash = href.index("/", 8)
-        split = self._site if slash < _LONGEST_CACHED_ORIGIN else self._split_authority
-        prefix, host, domain = split(href[:slash])
-        if not domain:
-            raise BadUrl(f"{_quote(url)} has no usable host name")
-        path = href[slash:]
+        plain = _PLAIN.fullmatch(url)
+        if plain and "/." not in url and "/%2" not in url:
+            origin, path = plain.groups()
+        else:
+            href = _parse(url)
+            slash = href.index("/", len("https://"))
+            origin, path = href[:slash], href[slash:]
+        site = self._site(origin) if len(origin) <= _LONGEST_PLAIN_ORIGIN else self._split_origin(origin)
+        if site is None:
+            raise BadUrl(f"{_quote(url)} has no valid host name")
+        prefix, host, domain = site
         if "#" in path:
             path = path[: path.index("#")]
         if "%" in path:
@@ -72,26 +74,45 @@ class Identity:
 
     def domain(self, text: str) -> str:
         """The domain of a host name or an address, as people type it."""
-        return self.typed(text).domain
+        return self._registrable(text) if _PLAIN_HOST.fullmatch(text) else self.typed(text).domain
 
     def is_under_private_suffix(self, domain: str) -> bool:
         """Whether the domain is one tenant of a platform, such as `a.github.io`."""
         return bool(_icann_suffixes().privatesuffix(domain) not in (domain, None))
 
-    def _split_authority(self, origin: str) -> tuple[str, str, str]:
+    def _registrable(self, host: str) -> str:
+        return self._suffixes.privatesuffix(host) or host
+
+    def _split_origin(self, origin: str) -> tuple[str, str, str] | None:
         """Split `scheme://[credentials@]host[:port]` into the shown prefix, the key's host and the domain."""
         scheme, _, authority = origin.partition("://")
-        authority = authority.rpartition("@")[2]
+        if not _PLAIN_HOST.fullmatch(authority):
+            try:
+                authority = _parse(origin).split("/")[2].rpartition("@")[2]
+            except BadUrl:
+                return None
         host, colon, port = authority.rpartition(":")
         if not colon or port.endswith("]"):
             host, colon, port = authority, "", ""
-        host = host.removesuffix(".")
-        if host.endswith("."):
-            # No resolver knows such a name, and dropping one dot would leave a spelling of another host.
-            return "", "", ""
-        domain = host if _IP_ADDRESS.fullmatch(host) else self._suffixes.privatesuffix(host) or host
+        # Without one of two final dots, a name would be a spelling of yet another host.
+        if host != "." and not host.endswith(".."):
+            host = host.removesuffix(".")
+        domain = host if _IP_ADDRESS.fullmatch(host) else self._registrable(host)
         www = "www." if host.startswith("www.") and host != domain else ""
         return f"{scheme}://{www}", host[len(www) :] + colon + port, domain
+
+
+def _parse(url: str) -> str:
+    """The URL as a browser would write it."""
+    try:
+        href = ada_url.normalize_url(url) if len(url) <= MAX_URL_BYTES else url
+    except ValueError:
+        raise BadUrl(f"{_quote(url)} is not a valid URL; write it like https://example.com/a") from None
+    if len(href) > MAX_URL_BYTES:
+        raise BadUrl(f"{_quote(url)} is longer than the limit of {MAX_URL_BYTES:,} bytes for a URL")
+    if not href.startswith(("https://", "http://")):
+        raise BadUrl(f"{_quote(url)} is not a web page; only http and https URLs are")
+    return href
 
 
 def with_scheme(text: str) -> str:

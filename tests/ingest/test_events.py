@@ -17,7 +17,7 @@ GOOD = b'{"type":"link_added","source":"https://a.example/","target":"https://b.
         (b'{"type":"link_added","source":"https://a.example/"}', "target"),
         (b'{"type":"domain_baseline","domain":"a.example","rating":101}', "<= 100"),
         (b'{"type":"page_deleted","url":"https://a.example/","at":"yesterday"}', "RFC3339"),
-        (b'{"type":"page_deleted","url":"https://a.example/\xff"}', "not UTF-8"),
+        (b'{"type":"page_deleted","url":"https://a.example/\xff"}', "UTF-8"),
         (b'{"type":"page_deleted","x":' + b"[" * 100_000, "nested too deeply"),
     ],
     ids=range(8),

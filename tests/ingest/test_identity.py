@@ -25,7 +25,17 @@ def test_spellings_of_one_page_share_a_key(spelling):
 
 
 def test_different_pages_have_different_keys():
-    paths = ["/a", "/A", "/a/", "/a?x=1&y=2", "/a?y=2&x=1", "/a?UTM_SOURCE=x", "/a?gclids=1", "/a%2Fb", "/a/b"]
+    paths = [
+        "/a",
+        "/A",
+        "/a/",
+        "/a?x=1&y=2",
+        "/a?y=2&x=1",
+        "/a?UTM_SOURCE=x",
+        "/a?gclids=1",
+        "/a%2Fb",
+        "/a/b",
+    ]
     urls = [f"https://shop.example{path}" for path in [*paths, "/%25", "/%2%35", "/a?x", "/a?x="]]
     urls += ["https://docs.shop.example/a", "https://shop.example:8443/a", "http://shop.example:443/a"]
     assert len({identity.page(url).key for url in urls}) == len(urls)
@@ -75,7 +85,9 @@ def test_what_is_no_page_is_refused_with_its_cause(text, cause):
 
 @settings(derandomize=True, max_examples=1000, deadline=None)
 @given(
-    st.lists(st.sampled_from([*"%%%./?&#=:@ \\237eEaf", "www.", "utm_", "%2e", "%75", "é", "gov.uk"]), max_size=14),
+    st.lists(
+        st.sampled_from([*"%%%./?&#=:@ \\237eEaf", "www.", "utm_", "%2e", "%75", "é", "gov.uk"]), max_size=14
+    ),
     st.sampled_from(["https://", "http://www.", "http://a.example/", "https://a.example/?"]),
 )
 def test_a_shown_address_identifies_as_its_own_page(parts, start):
@@ -85,6 +97,7 @@ def test_a_shown_address_identifies_as_its_own_page(parts, start):
     except BadUrl:
         return
     assert identity.page(page.url) == page
+    assert identity.page(f" {start}{''.join(parts)}") == page, "the space sends it through the parser"
     assert (len(page.key) == len(page.domain) + 1) == (page.key == page.domain + "/")
 
 
@@ -114,7 +127,9 @@ def test_the_url_standards_cases_pass():
 def test_the_idna_cases_pass():
     for case in _cases("toascii.json"):
         page = _or_none(f"https://{case['input']}/x")
-        assert (page and page.key) == (case["output"] and case["output"].removesuffix(".") + "/x"), case
+        assert (page and page.url) == (case["output"] and f"https://{case['output'].removesuffix('.')}/x"), (
+            case
+        )
 
 
 def test_the_public_suffix_cases_pass():

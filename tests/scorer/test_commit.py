@@ -68,7 +68,9 @@ def test_assumed_links_cannot_change_under_a_store(tmp_path):
 def test_pages_that_come_and_go_do_not_grow_the_index(tmp_path):
     def churn(turns):
         for turn in turns:
-            links = [{"url": f"https://s{turn}-{n % 9}.example/{n}", "anchor": f"{turn} {n}"} for n in range(500)]
+            links = [
+                {"url": f"https://s{turn}-{n % 9}.example/{n}", "anchor": f"{turn} {n}"} for n in range(500)
+            ]
             local.send([crawled(NEWS, *links)])
         return {name: column.used for name, column in local.graph.columns.items() if "slots" not in name}
 

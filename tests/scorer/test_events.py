@@ -18,7 +18,9 @@ def local(tmp_path):
 def details(local, source):
     graph = local.graph
     links = reading.links_from(graph, reading.find(graph.page_names, [local.index.identity.page(source).key]))
-    return [(*label, day) for label, day in zip(reading.labels(graph, links["label"]), links["day"], strict=True)]
+    return [
+        (*label, day) for label, day in zip(reading.labels(graph, links["label"]), links["day"], strict=True)
+    ]
 
 
 def test_a_baseline_enters_at_a_home_page_that_was_never_seen(local):
@@ -45,7 +47,9 @@ def test_a_hundred_thousand_footer_links_from_a_weak_site_give_four_and_a_half(l
 
 
 def test_a_redirect_loses_about_a_point_and_creates_nothing(local):
-    local.send([baseline("news.example", 100), link(NEWS, SHOP + "old"), redirected(SHOP + "old", SHOP + "new")])
+    local.send(
+        [baseline("news.example", 100), link(NEWS, SHOP + "old"), redirected(SHOP + "old", SHOP + "new")]
+    )
     local.send([redirected(f"{SHOP}{n}", SHOP + "empty") for n in range(1000)])
     old, new, empty = (local.rating(SHOP + path)["ur"] for path in ("old", "new", "empty"))
     assert old - new == pytest.approx(1.06, abs=0.1)
@@ -64,7 +68,12 @@ def test_only_a_crawl_or_a_new_link_revives_a_redirected_or_deleted_page(local):
 
 def test_a_bad_address_rejects_its_event_but_only_skips_a_crawled_link(local):
     errors = local.send(
-        [link("nowhere", SHOP), crawled(NEWS, "mailto:a@b", "x" * 9000, SHOP), baseline("a b", 5), unlink(NEWS, "")]
+        [
+            link("nowhere", SHOP),
+            crawled(NEWS, "mailto:a@b", "x" * 9000, SHOP),
+            baseline("a b", 5),
+            unlink(NEWS, ""),
+        ]
     )
     assert sorted(errors) == [0, 2, 3]
     assert "'nowhere' is not a valid URL" in errors[0]

@@ -35,7 +35,9 @@ def _assert_pagerank(tmp_path, edges, expected):
             strengths = {node: 10 ** (local.rating(address.format(node))[field] / 15) for node in expected}
         total = sum(strengths.values())
         # A tenth of a point is 1.5% of a strength.
-        assert {node: strength / total for node, strength in strengths.items()} == pytest.approx(expected, rel=0.016)
+        assert {node: strength / total for node, strength in strengths.items()} == pytest.approx(
+            expected, rel=0.016
+        )
 
 
 def _igraph_ranks(edges):
@@ -63,9 +65,14 @@ def test_ldbcs_graphs_get_its_pagerank(tmp_path, name):
 def test_harvard500_gets_its_published_pagerank(tmp_path):
     numbers = {}
     rows = [line.split("\t") for line in shared("data/harvard500/edges.tsv").read_text().splitlines()]
-    edges = [tuple(numbers.setdefault(name, len(numbers)) for name in row) for row in rows if row[0] != row[1]]
+    edges = [
+        tuple(numbers.setdefault(name, len(numbers)) for name in row) for row in rows if row[0] != row[1]
+    ]
     ranks = _igraph_ranks(edges)
-    assert [round(ranks[numbers[f"http://www.{name}.edu"]], 4) for name in ("harvard", "hbs")] == [0.0843, 0.0167]
+    assert [round(ranks[numbers[f"http://www.{name}.edu"]], 4) for name in ("harvard", "hbs")] == [
+        0.0843,
+        0.0167,
+    ]
     _assert_pagerank(tmp_path, edges, ranks)
 
 
@@ -74,6 +81,8 @@ def test_the_uk_web_of_1996_is_exact(tmp_path):
         hosts = [line.split("\t")[0].split("|")[1:3] for line in lines]
     events = [link(f"http://{source}/", f"http://{target}/") for source, target in hosts]
     with Local(tmp_path) as local:
-        rejected = sum(len(local.send(events[first : first + 20_000])) for first in range(0, len(events), 20_000))
+        rejected = sum(
+            len(local.send(events[first : first + 20_000])) for first in range(0, len(events), 20_000)
+        )
         local.assert_exact()
     assert 0 < rejected < 200

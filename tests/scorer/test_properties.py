@@ -26,18 +26,28 @@ rels = st.sampled_from([None, None, "nofollow"])
 events = st.one_of(
     st.builds(link, pages, pages, rel=rels, anchor=st.sampled_from([None, "x", "y"])),
     st.builds(unlink, pages, pages),
-    st.builds(lambda url, links: crawled(url, *links), pages, st.lists(st.fixed_dictionaries({"url": pages, "rel": rels}))),
+    st.builds(
+        lambda url, links: crawled(url, *links),
+        pages,
+        st.lists(st.fixed_dictionaries({"url": pages, "rel": rels})),
+    ),
     st.builds(redirected, pages, pages),
     st.builds(deleted, pages),
     st.builds(baseline, domains, st.sampled_from([0, 8, 55.5, 100])),
 )
-steps = st.tuples(st.sampled_from(["send"] * 5 + ["try", "try", "stop", "crash"]), st.lists(events, max_size=12))
+steps = st.tuples(
+    st.sampled_from(["send"] * 5 + ["try", "try", "stop", "crash"]), st.lists(events, max_size=12)
+)
 
 
 def undoing(exact):
     """Events that leave nothing: a link from a page makes it merely mentioned, and then that link goes."""
     for page in exact.pages.values():
-        yield from (deleted(page.url), link(page.url, "https://z.example/"), unlink(page.url, "https://z.example/"))
+        yield from (
+            deleted(page.url),
+            link(page.url, "https://z.example/"),
+            unlink(page.url, "https://z.example/"),
+        )
     yield from (baseline(domain, 0) for domain in exact.baselines)
 
 
@@ -80,7 +90,12 @@ def random_events(chance, count, sites=40, pages=60):
     for _ in range(count):
         source, draw = page(), chance.random()
         if draw < 0.55:
-            yield link(source, page(source), rel=chance.choice([None] * 5 + ["ugc"]), anchor=f"{chance.randrange(9999)}")
+            yield link(
+                source,
+                page(source),
+                rel=chance.choice([None] * 5 + ["ugc"]),
+                anchor=f"{chance.randrange(9999)}",
+            )
         elif draw < 0.75:
             yield unlink(source, page(source))
         elif draw < 0.88:
@@ -118,18 +133,29 @@ SHAPES = {
     "chain": chain(link, "https://a.example/{}", 120),
     "chain of domains": chain(link, "https://d{}.example/", 120),
     "ring": [*chain(link, "https://a.example/{}", 50), link("https://a.example/50", "https://a.example/0")],
-    "clique": [link(*(f"https://a.example/{at}" for at in ends)) for ends in itertools.permutations(range(30), 2)],
+    "clique": [
+        link(*(f"https://a.example/{at}" for at in ends)) for ends in itertools.permutations(range(30), 2)
+    ],
     "redirect chain": chain(redirected, "https://a.example/{}", 200),
-    "redirect loop": [*chain(redirected, "https://a.example/{}", 5), redirected("https://a.example/5", "https://a.example/0")],
+    "redirect loop": [
+        *chain(redirected, "https://a.example/{}", 5),
+        redirected("https://a.example/5", "https://a.example/0"),
+    ],
     "chain of moves": chain(redirected, "https://d{}.example/", 120),
-    "loop of moves": [*chain(redirected, "https://d{}.example/", 3), redirected("https://d3.example/", "https://d0.example/")],
+    "loop of moves": [
+        *chain(redirected, "https://d{}.example/", 3),
+        redirected("https://d3.example/", "https://d0.example/"),
+    ],
 }
 
 
 @pytest.mark.parametrize("assumed_links", [1, 10])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_source_that_creeps_up_and_down_leaves_no_error_along(tmp_path, shape, assumed_links):
-    heads = [link("https://news.example/", "https://a.example/0"), link("https://news.example/", "https://d0.example/")]
+    heads = [
+        link("https://news.example/", "https://a.example/0"),
+        link("https://news.example/", "https://d0.example/"),
+    ]
     with Local(tmp_path, assumed_links) as local:
         local.send([*SHAPES[shape], *heads])
         for turn, rating in enumerate([*range(9800, 10_000, 4), *range(10_000, 9900, -3), 1, 0]):
@@ -139,14 +165,18 @@ def test_a_source_that_creeps_up_and_down_leaves_no_error_along(tmp_path, shape,
         local.assert_exact()
 
 
-@pytest.mark.parametrize("address", ["https://a.example/r{}", "https://r{}.example/"], ids=["redirects", "moves"])
+@pytest.mark.parametrize(
+    "address", ["https://a.example/r{}", "https://r{}.example/"], ids=["redirects", "moves"]
+)
 def test_thousands_of_weak_redirects_into_one_page_are_exact(tmp_path, address):
     """Each passes on less than a page's slack, and together they are worth many points."""
     weak = [address.format(at) for at in range(4000)]
     with Local(tmp_path) as local:
         local.send([redirected(url, "https://a.example/") for url in weak])
         for source in range(8):
-            local.send([crawled(f"https://{'a' if 'a.ex' in address else f'b{source}'}.example/hub{source}", *weak)])
+            local.send(
+                [crawled(f"https://{'a' if 'a.ex' in address else f'b{source}'}.example/hub{source}", *weak)]
+            )
         local.assert_exact()
         assert local.rating("https://a.example/")["ur"] > 10
 
@@ -158,7 +188,10 @@ def test_a_what_if_that_ripples_too_far_is_refused_and_leaves_no_trace(tmp_path)
         urls = [page.url for page in Exact(local.history).pages.values()]
         before = local.ratings(urls)
         for most_work in (0, 500, 5000):
-            with pytest.raises(Refused), trial(local.index, structs([baseline("s0.example", 100)]), most_work):
+            with (
+                pytest.raises(Refused),
+                trial(local.index, structs([baseline("s0.example", 100)]), most_work),
+            ):
                 pass
             assert local.ratings(urls) == before
         local.send(list(random_events(chance, 50)))
