@@ -47,7 +47,10 @@ class Api:
             usable = False
         if not usable:
             raise ApiError(f"{url!r} is not a server's address; write it like http://127.0.0.1:8714")
-        self._headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
+        token = (token or "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise ApiError("the token holds characters that no token has; copy it again")
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
 
     def get(self, path: str, **params: Any) -> Any:
         return self._json("GET", path, params, None)
@@ -61,13 +64,20 @@ class Api:
         with self._request("GET" if body is None else "POST", path, params, body) as response:
             while part := response.read1(_PART_BYTES):
                 yield part
+            if response.length:  # A proxy gave a length, and `read1` does not hold the answer to it.
+                raise http.client.IncompleteRead(b"")
+
+    def blocks(self, path: str, body: Any = None, **params: Any) -> Iterator[bytes]:
+        """A streamed answer, in parts that are whole lines."""
+        rest = b""
+        for part in self.parts(path, body, **params):
+            whole, end, rest = (rest + part).rpartition(b"\n")
+            yield whole + end
 
     def lines(self, path: str, body: Any = None, kind: Any = Any, **params: Any) -> Iterator[Any]:
         """The values of a streamed answer in JSON Lines."""
-        decode, rest = msgspec.json.Decoder(kind).decode_lines, b""
-        for part in self.parts(path, body, **params):
-            whole, _, rest = (rest + part).rpartition(b"\n")
-            yield from decode(whole)
+        for values in map(msgspec.json.Decoder(kind).decode_lines, self.blocks(path, body, **params)):
+            yield from values
 
     def changes(self) -> dict[str, int]:
         """The links that the index has added and removed since it started."""
@@ -123,7 +133,7 @@ class Api:
                     if response.status != 429 or time.monotonic() > deadline:
                         raise self._refusal(response)
                 time.sleep(0.5)
-        except (OSError, http.client.HTTPException, msgspec.DecodeError) as error:
+        except (OSError, UnicodeError, http.client.HTTPException, msgspec.DecodeError) as error:
             cause = getattr(error, "strerror", None) or "the answer broke off, or is not Ripplerank's"
             raise ApiError(
                 f"cannot talk to {self.url}: {cause}; is `ripplerank serve` running there?"

@@ -13,11 +13,13 @@ from typing import Any
 
 import click
 import platformdirs
-from click.core import ParameterSource
 
+from ripplerank_scorer.errors import CannotRun
+from ripplerank_scorer.store.manifest import MANIFEST
 from ripplerank_server import folder
 
 from .api import Api, ApiError
+from .output import was_typed
 
 CLIENTS_LOCK = "clients.lock"
 """Commands share this lock. A private service ends when it can take it, and keeps it until it has ended."""
@@ -32,7 +34,7 @@ data_option = click.option(
 )
 
 
-def with_api(function: Callable[..., None]) -> Callable[..., None]:
+def with_api(function: Callable[..., None], *, may_create: bool = True) -> Callable[..., None]:
     """Adds --data, --server and --token, and passes the command an `api` that is ready for lookups."""
 
     @data_option
@@ -40,13 +42,20 @@ def with_api(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--token", help="The token for --server.")
     @functools.wraps(function)
     def command(data: Path, server: str | None, token: str | None, **options: Any) -> None:
-        typed = {name for name in ("data", "server") if _was_typed(name)}
+        typed = {name for name in ("data", "server") if was_typed(name)}
         if len(typed) == 2:
             raise click.UsageError("choose one of --data and --server")
-        with connect(data, None if "data" in typed else server, token) as api:
+        server = None if "data" in typed else server
+        if not (may_create or server or (data / MANIFEST).exists()):
+            raise CannotRun(f"there is no store in {data}; name its folder with --data, or use --server")
+        with connect(data, server, token) as api:
             function(api=api, **options)
 
     return command
+
+
+with_stored_api = functools.partial(with_api, may_create=False)
+"""For commands that copy the index: a mistyped folder must not give a good copy of nothing."""
 
 
 @contextlib.contextmanager
@@ -62,8 +71,10 @@ def connect(data: Path, server: str | None = None, token: str | None = None) -> 
     private = None
     try:
         while not (found := _find(data)):
-            if private and private.poll() is not None and not folder.is_in_use(data):
-                raise click.exceptions.Exit(1)  # It has said why.
+            if private and private.poll() is not None:
+                if private.returncode:
+                    raise click.exceptions.Exit(1)  # It has said why.
+                private = None
             if not private and not folder.is_in_use(data):
                 private = _start_private(data)
             time.sleep(_POLL_S)
@@ -74,10 +85,6 @@ def connect(data: Path, server: str | None = None, token: str | None = None) -> 
             private.terminate()
             private.wait()
         os.close(clients)
-
-
-def _was_typed(name: str) -> bool:
-    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
 def _find(data: Path) -> Api | None:

@@ -40,8 +40,16 @@ class _Commands(click.Group):
         except CannotRun as error:
             raise click.ClickException(printable(str(error))) from None
         except BrokenPipeError:
-            # The reader has seen enough, as `head` does. Python must not try to flush again at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            # The reader has seen enough, as `head` does.
+            _drop_output()
+        except OSError as error:
+            _drop_output()
+            raise click.ClickException(printable(f"cannot read or write a file: {error}")) from None
+
+
+def _drop_output() -> None:
+    """Python must not try to flush again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(

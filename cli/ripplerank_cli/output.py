@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
@@ -27,6 +27,12 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def was_typed(parameter: str) -> bool:
+    """What is typed wins over a variable that says otherwise."""
+    source = click.get_current_context().get_parameter_source(parameter)
+    return source is click.core.ParameterSource.COMMANDLINE
+
+
 def form_options(function: Callable[..., None]) -> Callable[..., None]:
     """Adds --json and --csv, and passes the command a `form`."""
 
@@ -35,7 +41,9 @@ def form_options(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def command(as_json: bool, as_csv: bool, **options: Any) -> None:
         if as_json and as_csv:
-            raise click.UsageError("choose one of --json and --csv")
+            as_json, as_csv = was_typed("as_json"), was_typed("as_csv")
+            if as_json == as_csv:
+                raise click.UsageError("choose one of --json and --csv")
         function(form="json" if as_json else "csv" if as_csv else "table", **options)
 
     return command
@@ -73,15 +81,17 @@ def progress(unit: Literal["bytes", "items", "none"] = "items") -> "Progress":
     )
 
 
-def _print_csv(rows: Iterable[Row], fields: Sequence[str], fallback: Sequence[str]) -> None:
-    first = list(itertools.islice(rows, _CSV_ROWS))
-    fields = fields or (list(first[0]) if first else fallback)
-    text = csv_text(first, fields, header=True)
-    while text:
-        if sys.stdout.isatty():
-            text = "\n".join(map(printable, text.split("\r\n")))
-        sys.stdout.write(text)
-        text = csv_text(itertools.islice(rows, _CSV_ROWS), fields, header=False)
+def csv_parts(rows: Iterator[Row], fields: Sequence[str]) -> Iterator[str]:
+    header = True
+    while text := csv_text(itertools.islice(rows, _CSV_ROWS), fields, header=header):
+        yield text
+        header = False
+
+
+def _print_csv(rows: Iterator[Row], fields: Sequence[str], fallback: Sequence[str]) -> None:
+    first = list(itertools.islice(rows, 1))
+    for text in csv_parts(itertools.chain(first, rows), fields or (list(first[0]) if first else fallback)):
+        sys.stdout.write("\n".join(map(printable, text.split("\r\n"))) if sys.stdout.isatty() else text)
 
 
 def _print_table(rows: list[Row], shown: Mapping[str, str]) -> None:

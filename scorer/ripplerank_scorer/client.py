@@ -136,5 +136,7 @@ _STOPPED = "the scorer has stopped; send this again once the service is back"
 
 
 def _obituary(code: int) -> str:
+    if code == -signal.SIGBUS:  # What a write to a mapped file gets when it cannot be stored.
+        return "the scorer could not write its files: the disk is full or failing; mend that and start again"
     cause = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
     return f"the scorer {cause}; nothing that was acknowledged is lost, so start again"

@@ -42,7 +42,12 @@ def check_settings(settings: Settings) -> None:
             f"{settings.host or 'that address'} can be reached from other machines, so it needs tokens: "
             "set RIPPLERANK_READ_TOKEN and RIPPLERANK_WRITE_TOKEN, each to a long random string"
         )
-    if settings.read_token and settings.read_token == settings.write_token:
+    tokens = [token.strip() for token in (settings.read_token, settings.write_token) if token]
+    if not all(token and token.isascii() and token.isprintable() for token in tokens):
+        raise CannotRun(
+            "a token must be printable ASCII, to fit in a header; make one with `openssl rand -hex 24`"
+        )
+    if len(set(tokens)) < len(tokens):
         raise CannotRun(
             "the read token and the write token are the same, so every reader could write; use two"
         )
@@ -57,7 +62,7 @@ class Access:
             (settings.write_token, Right.WRITE),
             (self.owner_token, Right.WRITE),
         )
-        self._tokens = [(_digest(token), right) for token, right in tokens if token]
+        self._tokens = [(_digest(token.strip()), right) for token, right in tokens if token]
         self.reads_need_token = bool(settings.read_token)
         self._writes_locked = bool(settings.read_token or settings.write_token)
 
@@ -65,14 +70,14 @@ class Access:
         """Raises `Refused` unless the request may go on."""
         if self.reads_need_token or (self._writes_locked and needed is Right.WRITE):
             scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-            self.check_token(token.strip() if scheme.lower() == "bearer" else "", needed)
+            self.check_token(token if scheme.lower() == "bearer" else "", needed)
         else:
             _check_local(request, needed)
 
     def check_token(self, token: str, needed: Right) -> None:
         if needed is Right.OPEN or (needed is Right.READ and not self.reads_need_token):
             return
-        offered = _digest(token)
+        offered = _digest(token.strip())
         held = max(
             right if hmac.compare_digest(offered, digest) else Right.OPEN for digest, right in self._tokens
         )

@@ -2,7 +2,12 @@
 
 import asyncio
 import contextlib
+import gzip
+import io
+import shutil
+import zlib
 from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -19,43 +24,65 @@ _MOST_HELD_BYTES = 4 * MAX_MESSAGE_BYTES
 # Small bodies pass even then, so that a flood of events does not shut lookups out.
 _SMALL_BYTES = 256 << 10
 _READ_S = 120
+# Above the 64 MiB at which the scorer gives up, so that writes are refused while lookups go on.
+_LEAST_FREE_BYTES = 80 << 20
+# A list's length is checked only once it is built, and millions of short strings would take long to build.
+_MOST_QUOTES = 200_000
+_TOO_LARGE = f"the body is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB; send it in parts"
 
 
 class Bodies:
-    def __init__(self) -> None:
+    def __init__(self, data: Path) -> None:
+        self._data = data
         self._held = 0
         metrics.BODY_BYTES.set_function(lambda: self._held)
 
     @contextlib.asynccontextmanager
-    async def hold(self, request: BaseRequest, *, may_overdraw: bool = False) -> AsyncIterator[bytes]:
-        """The body, after decompression. It counts against the limit until the block ends."""
-        too_large = f"the body is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB; send it in parts"
-        if (request.content_length or 0) > MAX_MESSAGE_BYTES:
-            raise Refused(too_large, 413)
-        if request.headers.get("Expect", "").lower() == "100-continue":
-            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            request.writer.output_size = 0
-        parts, size, deadline = [], 0, asyncio.get_running_loop().time() + _READ_S
+    async def hold(self, request: BaseRequest, *, to_store: bool = True) -> AsyncIterator[bytes]:
+        """The body, after decompression. It counts against the limits until the block ends."""
+        encoding = request.headers.get("Content-Encoding", "identity").lower()
+        if encoding not in ("identity", "gzip"):
+            raise Refused("this server unpacks only gzip; send the body plain, or with that encoding", 415)
+        body = await self._gather(_received(request), to_store)
         try:
-            while part := await _next_part(request, deadline):
+            if encoding == "gzip":
+                packed, body = body, await self._gather(_unpacked(body), to_store)
+                self._held -= len(packed)
+                del packed
+            if to_store and (free := shutil.disk_usage(self._data).free) < _LEAST_FREE_BYTES + 4 * self._held:
+                raise Refused(
+                    f"the server's disk is full ({free >> 20} MiB left); free some space and send this again",
+                    507,
+                )
+            yield body
+        finally:
+            self._held -= len(body)
+
+    async def json(self, request: BaseRequest, kind: type[_T]) -> _T:
+        async with self.hold(request, to_store=False) as body:
+            if len(body) > _MOST_QUOTES and body.count(b'"') > _MOST_QUOTES:
+                raise Refused("the JSON holds far more than this request takes; send it in parts", 413)
+            return decode(body, kind)
+
+    async def _gather(self, source: AsyncIterator[bytes], to_store: bool) -> bytes:
+        """What it returns stays counted."""
+        parts, size = [], 0
+        try:
+            async for part in source:
                 parts.append(part)
                 size += len(part)
                 self._held += len(part)
                 if size > MAX_MESSAGE_BYTES:
-                    raise Refused(too_large, 413)
-                if self._held > _MOST_HELD_BYTES and not (may_overdraw and size <= _SMALL_BYTES):
+                    raise Refused(_TOO_LARGE, 413)
+                if self._held > _MOST_HELD_BYTES and (to_store or size > _SMALL_BYTES):
                     raise Refused(
-                        "events are arriving faster than they can be applied; send this again shortly", 429
+                        "requests are arriving faster than they can be applied; send this again shortly", 429
                     )
-            body = b"".join(parts)
-            parts.clear()
-            yield body
-        finally:
+        except BaseException:
             self._held -= size
-
-    async def json(self, request: BaseRequest, kind: type[_T]) -> _T:
-        async with self.hold(request, may_overdraw=True) as body:
-            return decode(body, kind)
+            parts.clear()  # The traceback would keep them.
+            raise
+        return b"".join(parts)
 
 
 def decode(text: bytes | str, kind: type[_T]) -> _T:
@@ -67,13 +94,33 @@ def decode(text: bytes | str, kind: type[_T]) -> _T:
         raise Refused("the JSON is nested too deeply") from None
 
 
+async def _received(request: BaseRequest) -> AsyncIterator[bytes]:
+    if (request.content_length or 0) > MAX_MESSAGE_BYTES:
+        raise Refused(_TOO_LARGE, 413)
+    if request.headers.get("Expect", "").lower() == "100-continue":
+        await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        request.writer.output_size = 0
+    deadline = asyncio.get_running_loop().time() + _READ_S
+    while part := await _next_part(request, deadline):
+        yield part
+
+
 async def _next_part(request: BaseRequest, deadline: float) -> bytes:
     try:
         async with asyncio.timeout_at(deadline):
             return await request.content.readany()
     except (HttpProcessingError, RequestPayloadError, ConnectionError):
-        raise Refused("the body is cut off, or is not compressed as its Content-Encoding says") from None
+        raise Refused("the body is cut off; send it again") from None
     except TimeoutError:
         raise Refused(
             f"the body took more than {_READ_S} seconds to arrive; send smaller ones", 408
         ) from None
+
+
+async def _unpacked(packed: bytes) -> AsyncIterator[bytes]:
+    file = gzip.GzipFile(fileobj=io.BytesIO(packed))
+    try:
+        while part := await asyncio.to_thread(file.read, 1 << 20):
+            yield part
+    except (OSError, EOFError, zlib.error):
+        raise Refused("the body is cut off, or is not gzip as its Content-Encoding says") from None

@@ -1,5 +1,6 @@
 """From a request to its handler: access, errors and metrics, in one place."""
 
+import errno
 import importlib
 import logging
 import pkgutil
@@ -47,6 +48,8 @@ def _error_response(request: web.BaseRequest, error: Exception) -> web.Response:
         error = Refused(str(error))
     elif isinstance(error, ConnectionError | TimeoutError):
         error = Refused("the connection was lost", 408)
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        error = Refused("the server's disk is full; free some space and try again", 507)
     elif not isinstance(error, Refused):
         log_fault(log, error)
         error = Refused("the request failed through a fault in Ripplerank; see its log", 500)

@@ -1,8 +1,12 @@
 """Who runs on a data folder: a lock, and an owner-only note of where to find the service that holds it."""
 
+import contextlib
 import fcntl
 import os
+import shutil
+import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -10,6 +14,8 @@ import msgspec
 from ripplerank_scorer.errors import CannotRun
 
 _NOTE = "serve.json"
+_SCRATCH = ".scratch-"
+_LEAST_FREE_BYTES = 16 << 20
 # The scorer of a service that was killed lets go a moment after its server does.
 _LOCK_WAIT_S = 2.0
 
@@ -55,7 +61,26 @@ def lock_folder(data: Path) -> int:
             )
         time.sleep(0.05)
     remove_note(data)
+    for left_by_a_crash in data.glob(_SCRATCH + "*"):
+        shutil.rmtree(left_by_a_crash, ignore_errors=True)
     return lock
+
+
+def check_room(data: Path) -> None:
+    """Opening a store writes to it, and must not begin where it cannot finish."""
+    if (free := shutil.disk_usage(data).free) < _LEAST_FREE_BYTES:
+        raise CannotRun(
+            f"the disk under {data} is full ({free >> 20} MiB left); free some space and try again"
+        )
+
+
+@contextlib.contextmanager
+def scratch(data: Path) -> Iterator[Path]:
+    """A temporary folder on the same disk, for whoever holds the lock."""
+    with tempfile.TemporaryDirectory(
+        prefix=_SCRATCH, dir=data.absolute(), ignore_cleanup_errors=True
+    ) as path:
+        yield Path(path)
 
 
 def is_in_use(data: Path) -> bool:

@@ -18,7 +18,7 @@ class Node:
         self.settings = settings
         self.scorer = scorer
         self.access = Access(settings)
-        self.bodies = Bodies()
+        self.bodies = Bodies(settings.data)
         self.intake = Intake(scorer, settings.kafka)
         self.watchers = Watchers()
         self._opened: tuple[Identity, View] | None = None

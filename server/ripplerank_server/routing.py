@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import socket
+import struct
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -59,10 +61,20 @@ async def stream_response(
         first = await anext(parts, b"")
         response = web.StreamResponse(headers={"Content-Type": content_type, **PRIVATE, **(headers or {})})
         await response.prepare(request)
-        await _write(response, first)
-        async for part in parts:
-            await _write(response, part)
+        if request.method != "HEAD":
+            _reset_on_close(request, True)
+            await _write(response, first)
+            async for part in parts:
+                await _write(response, part)
+            _reset_on_close(request, False)
     return response
+
+
+def _reset_on_close(request: web.BaseRequest, reset: bool) -> None:
+    """HTTP/1.0, which proxies often speak, has no chunks: there an orderly close means that the answer is whole."""
+    if request.transport and not request.transport.is_closing():
+        linger = struct.pack("ii", reset, 0)
+        request.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
 
 
 async def _write(response: web.StreamResponse, part: bytes) -> None:

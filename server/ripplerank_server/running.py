@@ -4,12 +4,10 @@ import asyncio
 import gc
 import logging
 import os
-import signal
 import socket
 import ssl
 import sys
 from functools import partial
-from typing import TYPE_CHECKING
 
 from aiohttp import web
 
@@ -20,10 +18,8 @@ from . import folder
 from .dispatch import dispatch
 from .listen import url_of
 from .node import Node
+from .service import Companion, stop_signals
 from .settings import Settings
-
-if TYPE_CHECKING:
-    from .service import Companion
 
 _SHUTDOWN_S = 2
 # The longest URL, with every byte escaped, and room for one that is too long to be told so.
@@ -35,10 +31,10 @@ async def run(
     scorer: Scorer,
     listeners: list[tuple[socket.socket, ssl.SSLContext | None]],
     url: str,
-    companion: "Companion",
+    companion: Companion,
 ) -> None:
     node, stop = Node(settings, scorer), asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stop_signals():
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     sys.setswitchinterval(0.0005)  # Lookups must not wait long behind a worker thread.
 
@@ -77,7 +73,12 @@ async def _listen(
     silent = logging.getLogger("aiohttp.server")
     silent.disabled = True
     server = web.Server(
-        partial(dispatch, node), access_log=None, logger=silent, max_line_size=_LONGEST_LINE_BYTES
+        partial(dispatch, node),
+        access_log=None,
+        logger=silent,
+        max_line_size=_LONGEST_LINE_BYTES,
+        # aiohttp would go on unpacking a body that was refused, even a stranger's.
+        auto_decompress=False,
     )
     runner = web.ServerRunner(server, shutdown_timeout=_SHUTDOWN_S)
     await runner.setup()

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import resource
+import signal
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +28,11 @@ def serve(settings: Settings, companion: Companion) -> None:
     """Serve until SIGINT or SIGTERM, and leave no process behind. Raises `CannotRun`."""
     check_settings(settings)
     tls = tls_context(settings)
-    with contextlib.ExitStack() as stack:
+    _allow_many_sockets()
+    # Until the event loop takes these over, nothing needs saving.
+    for number in stop_signals():
+        signal.signal(number, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         public = stack.enter_context(bind(settings.host, settings.port))
         listeners = [(public, tls)]
         if tls or not is_loopback(settings.host):
@@ -35,9 +41,23 @@ def serve(settings: Settings, companion: Companion) -> None:
         lock = folder.lock_folder(settings.data)
         stack.callback(os.close, lock)
         stack.callback(folder.remove_note, settings.data)
+        folder.check_room(settings.data)
         scorer = Scorer(Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka), lock)
         stack.callback(scorer.kill)
 
         from .running import run  # Loads numba, while the scorer's process does the same.
 
         uvloop.run(run(settings, scorer, listeners, url_of(public, secure=bool(tls)), companion))
+
+
+def stop_signals() -> list[signal.Signals]:
+    """A closed terminal stops the service cleanly too, unless it runs under `nohup`."""
+    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM, *hangup]
+
+
+def _allow_many_sockets() -> None:
+    """The usual soft limit of 1,024 would let one office's toolbars use up every descriptor."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65536)), hard))

@@ -9,9 +9,9 @@ from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
 
 _URLS_A_REQUEST = 1000
-_FIELDS = (
+RATING_FIELDS = (
     *("url", "domain", "known", "ur", "dr", "baseline", "backlinks", "internal_links"),
-    *("ref_domains", "site_ref_domains", "status", "redirects_to", "error"),
+    *("ref_domains", "site_ref_domains", "status", "redirects_to"),
 )
 _SHOWN = {
     "ur": "UR",
@@ -47,7 +47,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...]) -> None:
                     errors.append(row["error"])
                 yield {**row, "note": _note(row)} if form == "table" else row
 
-    print_rows(rows(), form, _SHOWN, _FIELDS)
+    print_rows(rows(), form, _SHOWN, (*RATING_FIELDS, "error"))
     for error in errors:
         click.echo(f"Error: {printable(error)}", err=True)
     sys.exit(1 if errors else 0)

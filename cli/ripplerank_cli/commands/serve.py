@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ripplerank_ingest.kafka.settings import SASL_MECHANISMS, SECURITY_PROTOCOLS, KafkaSettings
+from ripplerank_scorer.errors import CannotRun
 from ripplerank_server.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 
 from ..connection import data_option
 from ..logs import set_up_logging
+from ..output import was_typed
 
 if TYPE_CHECKING:
     from ripplerank_server.node import Node
@@ -78,7 +80,15 @@ def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options
     with contextlib.ExitStack() as stack:
         if demo:
             data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ripplerank-demo-")))
-        serve(Settings(data, kafka=KafkaSettings(kafka, **of_kafka) if kafka else None, **options), companion)
+        settings = Settings(data, kafka=KafkaSettings(kafka, **of_kafka) if kafka else None, **options)
+        try:
+            serve(settings, companion)
+        except CannotRun as error:
+            if not log_json:
+                raise
+            log.error("%s", error)
+            raise click.exceptions.Exit(1) from None
+    log.info("Stopped.")
 
 
 def _advice(node: "Node") -> str:
@@ -87,8 +97,7 @@ def _advice(node: "Node") -> str:
         return f"Data in {data}. Next: produce link events to the topic {kafka.topic!r} on {kafka.servers}."
     if node.scorer.progress and (topic := node.scorer.progress.topic):
         return f"Data in {data}. It follows the topic {topic!r}, so without --kafka it is read-only."
-    typed = click.get_current_context().get_parameter_source("data") is click.core.ParameterSource.COMMANDLINE
-    option = f" --data {shlex.quote(str(data))}" if typed else ""
+    option = f" --data {shlex.quote(str(data))}" if was_typed("data") else ""
     return f"Data in {data}. Next: open that address, or run `ripplerank crawl{option} https://your-site.example`."
 
 

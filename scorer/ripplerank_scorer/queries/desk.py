@@ -4,7 +4,7 @@ import importlib
 import logging
 import pkgutil
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import msgspec
@@ -21,6 +21,8 @@ from .registry import QUERIES, Later
 log = logging.getLogger(__name__)
 
 _MOST_STREAMS = 16
+# Each holds its own copy of what it works on, which for `verify` is every link.
+_MOST_LATER_OF_A_KIND = 2
 
 for _module in pkgutil.iter_modules(queries.__path__):
     importlib.import_module(f"{queries.__name__}.{_module.name}")
@@ -32,6 +34,7 @@ class Desk:
         self._send = send
         self._streams: dict[int, tuple[str, Iterator[bytes]]] = {}
         self._background = ThreadPoolExecutor(1)
+        self._later: dict[str, list[Future[None]]] = {}
 
     def handle(self, request: Ask | More | Drop) -> None:
         if isinstance(request, Ask):
@@ -43,10 +46,13 @@ class Desk:
 
     def _begin(self, ask: Ask) -> Answer | None:
         function, params = QUERIES[ask.query]
+        later = self._later[ask.query] = [work for work in self._later.get(ask.query, ()) if not work.done()]
+        if len(later) >= _MOST_LATER_OF_A_KIND:
+            raise Refused(f"{len(later)} such requests are running already; try again when one is done", 429)
         with metrics.QUERY_SECONDS.labels(ask.query).time():
             result = function(self._index, msgspec.convert(ask.params, params, strict=False))
         if isinstance(result, Later):
-            self._background.submit(self._answer, ask.id, lambda: _json(ask.id, result.work()))
+            later.append(self._background.submit(self._answer, ask.id, lambda: _finish(ask.id, result)))
             return None
         if not isinstance(result, Iterator):
             return _json(ask.id, result)
@@ -76,6 +82,14 @@ class Desk:
         except Exception as error:
             log_fault(log, error)
             self._send(Refusal(id, 500, "the query failed through a fault in Ripplerank; see its log"))
+
+
+def _finish(id: int, later: Later) -> Answer:
+    """The index is not touched, so whatever goes wrong fails this request alone."""
+    try:
+        return _json(id, later.work())
+    except MemoryError:
+        raise Refused("there is not enough memory for this request; give the service more", 503) from None
 
 
 def _json(id: int, value: Any) -> Answer:

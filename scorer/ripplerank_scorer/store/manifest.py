@@ -3,6 +3,7 @@
 import os
 import secrets
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -19,7 +20,7 @@ class _Versioned(msgspec.Struct):
 
 class Manifest(_Versioned):
     id: str
-    assumed_links: int
+    assumed_links: Annotated[int, msgspec.Meta(ge=1)]
 
 
 def new_manifest(assumed_links: int | None) -> Manifest:
@@ -38,7 +39,7 @@ def read_manifest(data: Path) -> Manifest | None:
                 f"the store in {data} has format {found}, and this version reads up to {FORMAT}; upgrade Ripplerank"
             )
         return msgspec.json.decode(path.read_bytes(), type=Manifest)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeError) as error:
         raise CannotRun(f"{path} is damaged ({error}); restore a backup") from None
 
 

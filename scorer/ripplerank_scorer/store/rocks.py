@@ -1,15 +1,20 @@
 """RocksDB, through rocksdict. No other module knows that library."""
 
 import contextlib
+import errno
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
 import rocksdict
 
-from ..errors import CannotRun
+from ..errors import CannotRun, Refused
 
 _MIB = 1 << 20
+_MARK = "last-write"
+_FULL = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT)))
+_NOT_DAMAGE = tuple(map(os.strerror, (errno.EACCES, errno.EPERM, errno.EROFS, errno.EFBIG, errno.EMFILE)))
 
 
 def _options(create: bool) -> rocksdict.Options:
@@ -43,12 +48,22 @@ class Batch:
 
 
 class Rocks:
-    """One open database. Every method raises `CannotRun` if the files are damaged or cannot be written."""
+    """One open database. Every method raises `CannotRun` if the files are damaged or cannot be written.
+
+    RocksDB takes a shortened or missing log for a crash: it opens at an earlier state, and deletes the files that
+    came later. So the number of the last write is kept beside it. That needs no sync, as it can only fall behind.
+    """
 
     def __init__(self, folder: Path, *, create: bool) -> None:
         self._folder = folder
         with self._explaining():
-            self._db = rocksdict.Rdict(str(folder), _options(create))
+            if reached := _read_mark(folder):
+                # Read-only, so that what is left stays as it is for whoever tries to save it.
+                with _read_only(folder) as db:
+                    if (lost := reached - db.latest_sequence_number()) > 0:
+                        raise ValueError(f"its last {lost:,} changes are missing")
+            self._db = rocksdict.Rdict(str(folder), _options(create and not reached))
+            self._mark = os.open(folder / _MARK, os.O_WRONLY | os.O_CREAT, 0o600)
 
     def get(self, key: bytes) -> bytes | None:
         with self._explaining():
@@ -71,9 +86,19 @@ class Rocks:
             # In two steps, because a synced `write` would hold the GIL while it waits for the disk.
             self._db.write(batch.raw)
             self._db.flush_wal(True)
+            os.pwrite(self._mark, self._db.latest_sequence_number().to_bytes(8), 0)
+
+    def checkpoint(self, folder: Path) -> None:
+        """Make a new folder hold the store as it is now. Raises `Refused`, as the store itself is unharmed."""
+        try:
+            with self._explaining():
+                rocksdict.Checkpoint(self._db).create_checkpoint(str(folder))
+        except CannotRun as error:
+            raise Refused(f"no backup was made: {error}", 507) from None
 
     def close(self) -> None:
         with self._explaining():
+            os.close(self._mark)
             self._db.close()
 
     @contextlib.contextmanager
@@ -81,11 +106,42 @@ class Rocks:
         try:
             yield
         except Exception as error:  # rocksdict raises nothing narrower.
-            if "No space left" in str(error):
+            if any(cause in str(error) for cause in _FULL):
                 raise CannotRun(
                     f"the disk under {self._folder} is full; free some space and start again"
+                ) from None
+            if cause := next((cause for cause in _NOT_DAMAGE if cause in str(error)), None):
+                raise CannotRun(
+                    f"cannot write to the store in {self._folder}: {cause}; "
+                    "check the folder's owner and this process's limits, and start again"
                 ) from None
             raise CannotRun(
                 f"the store in {self._folder} is damaged or unreadable ({error}); restore a backup, "
                 "or move the data folder away to start afresh"
             ) from None
+
+
+def check_copy(folder: Path) -> None:
+    """Read a checkpoint through, so that a store that has rotted fails now and not on the day of the restore."""
+    try:
+        with _read_only(folder) as db:
+            cursor = db.iter()
+            cursor.seek_to_first()
+            while cursor.valid():
+                cursor.next()
+            cursor.status()
+    except Exception as error:
+        raise Refused(
+            f"no backup was made, as the store's files are damaged or unreadable ({error}); "
+            "run `ripplerank export` before this service stops, which needs none of them",
+            500,
+        ) from None
+
+
+def _read_only(folder: Path) -> contextlib.closing[rocksdict.Rdict]:
+    access = rocksdict.AccessType.read_only(False)
+    return contextlib.closing(rocksdict.Rdict(str(folder), _options(False), access_type=access))
+
+
+def _read_mark(folder: Path) -> int:
+    return int.from_bytes((folder / _MARK).read_bytes()) if (folder / _MARK).exists() else 0

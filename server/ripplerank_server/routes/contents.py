@@ -1,8 +1,8 @@
 """What the index holds, as it is: for exports, checks, crawlers and importers."""
 
-from typing import Any
-
 from aiohttp import web
+
+from ripplerank_scorer.queries.pages import Urls
 
 from ..node import Node
 from ..routing import json_response, route, stream_response
@@ -10,7 +10,7 @@ from ..routing import json_response, route, stream_response
 
 @route("POST", "/v1/pages")
 async def pages(node: Node, request: web.BaseRequest) -> web.StreamResponse:
-    params = await node.bodies.json(request, dict[str, Any])
+    params = {"urls": (await node.bodies.json(request, Urls)).urls}
     return await stream_response(request, node.scorer.stream("pages", params))
 
 
@@ -22,6 +22,11 @@ async def site_pages(node: Node, request: web.BaseRequest) -> web.StreamResponse
 @route("GET", "/v1/export")
 async def export(node: Node, request: web.BaseRequest) -> web.StreamResponse:
     return await stream_response(request, node.scorer.stream("export", dict(request.query)))
+
+
+@route("GET", "/v1/export/ratings")
+async def export_ratings(node: Node, request: web.BaseRequest) -> web.StreamResponse:
+    return await stream_response(request, node.scorer.stream("all_ratings"))
 
 
 @route("POST", "/v1/verify")

@@ -43,6 +43,8 @@ async def watch(node: Node, request: web.BaseRequest) -> web.WebSocketResponse:
         sending = asyncio.create_task(_send_news(node, request, socket, watcher))
         try:
             await _take_orders(node, socket, watcher, admitted)
+        except (TimeoutError, ConnectionError):
+            _break_off(request)
         finally:
             sending.cancel()
     finally:
@@ -52,7 +54,9 @@ async def watch(node: Node, request: web.BaseRequest) -> web.WebSocketResponse:
 
 async def _take_orders(node: Node, socket: web.WebSocketResponse, watcher: Watcher, admitted: bool) -> None:
     while True:
-        received = await socket.receive(None if admitted else _FIRST_MESSAGE_S)
+        # The socket's own timeout would begin again at every ping.
+        async with asyncio.timeout(None if admitted else _FIRST_MESSAGE_S):
+            received = await socket.receive()
         if received.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
             return
         try:
@@ -79,8 +83,13 @@ async def _send_news(
                 await _send(socket, watcher.news(node.opened()[1]))
         await socket.close(code=WSCloseCode.GOING_AWAY)
     except (TimeoutError, ConnectionError):
-        if request.transport:
-            request.transport.abort()
+        _break_off(request)
+
+
+def _break_off(request: web.BaseRequest) -> None:
+    """A client that does not read would never take a closing frame."""
+    if request.transport:
+        request.transport.abort()
 
 
 async def _send(socket: web.WebSocketResponse, messages: list[Any]) -> None:

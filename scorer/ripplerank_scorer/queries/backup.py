@@ -1,0 +1,28 @@
+"""A consistent copy of the store, made between two commits."""
+
+from pathlib import Path
+
+import msgspec
+
+from ..index import STORE, Index
+from ..store.manifest import MANIFEST
+from ..store.rocks import check_copy
+from .registry import Later, query
+
+
+class Target(msgspec.Struct):
+    folder: str
+    """An empty folder on the data folder's disk, so that the store's files are linked and not copied."""
+
+
+@query
+def checkpoint(index: Index, params: Target) -> Later:
+    """Make the folder a data folder of its own. It has no view, which is only a cache."""
+    folder, manifest = Path(params.folder), msgspec.json.encode(index.manifest)
+    index.rocks.checkpoint(folder / STORE)
+
+    def finish() -> None:
+        check_copy(folder / STORE)
+        (folder / MANIFEST).write_bytes(manifest)
+
+    return Later(finish)

@@ -1,0 +1,35 @@
+"""A backup, streamed from a checkpoint while ingest goes on."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+
+from aiohttp import web
+
+from ripplerank_scorer.errors import Refused
+
+from .. import folder
+from ..node import Node
+from ..routing import route, stream_response
+
+# A checkpoint keeps files on disk that the store has since replaced.
+_MOST_BACKUPS = 2
+_running = asyncio.Semaphore(_MOST_BACKUPS)
+
+
+@route("GET", "/v1/backup")
+async def backup(node: Node, request: web.BaseRequest) -> web.StreamResponse:
+    if _running.locked():
+        raise Refused(f"{_MOST_BACKUPS} backups are running already; try again when one is done", 429)
+    async with _running:
+        name = {"Content-Disposition": 'attachment; filename="ripplerank-backup.zip"'}
+        return await stream_response(request, _parts(node), "application/zip", name)
+
+
+async def _parts(node: Node) -> AsyncGenerator[bytes]:
+    from ..archive import pack
+
+    with folder.scratch(node.settings.data) as copy:
+        await node.scorer.ask("checkpoint", {"folder": str(copy)})
+        parts = pack(copy)
+        while (part := await asyncio.to_thread(next, parts, None)) is not None:
+            yield part
