@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.support.broker", "tests.support.secure_broker"]
+pytest_plugins = ["tests.support.broker", "tests.support.sample", "tests.support.secure_broker"]
