@@ -1,14 +1,15 @@
 import sys
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
-from ripplerank_ingest.forget import Forgotten, forget
-from ripplerank_ingest.identity import BadUrl, default_identity
-
 from ..api import Api
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
+
+if TYPE_CHECKING:
+    from ripplerank_ingest.forget import Forgotten
 
 
 @click.command("forget")
@@ -22,6 +23,9 @@ def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
 
     SITE is a whole domain, such as example.com.
     """
+    # Listing the commands should not wait for the URL parser to load.
+    from ripplerank_ingest.forget import Forgotten, forget
+    from ripplerank_ingest.identity import BadUrl, default_identity
 
     def agreed(found: Forgotten) -> bool:
         if dry_run or yes or not sys.stdin.isatty():
@@ -40,7 +44,7 @@ def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
         click.echo(f"{'Would forget' if dry_run else 'Forgot'} {_describe(found)}.")
 
 
-def _describe(found: Forgotten) -> str:
+def _describe(found: "Forgotten") -> str:
     baseline = "none" if found.baseline is None else f"{found.baseline:g}"
     return (
         f"{found.domain} (own links: {found.links:,}, backlinks: {found.backlinks:,}, baseline: {baseline})"

@@ -5,11 +5,9 @@ from typing import Any, get_args
 import click
 import msgspec
 
-from ripplerank_ingest.files import cells
 from ripplerank_ingest.files.formats import ROLES
 from ripplerank_ingest.files.options import DEFAULT_TOP, DateOrder, Options
 from ripplerank_ingest.files.report import Report, Tally
-from ripplerank_ingest.identity import default_identity
 
 from ..api import Api
 from ..connection import with_api
@@ -33,8 +31,11 @@ def _columns(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...])
 
 
 def _address(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
+    from ripplerank_ingest.files.cells import address
+    from ripplerank_ingest.identity import default_identity
+
     try:
-        return text and default_identity().page(cells.address(text)).url
+        return text and default_identity().page(address(text)).url
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
 
@@ -103,6 +104,7 @@ def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[Report]
     """Each file's bar is gone by the time its report is printed."""
     # Listing the commands should not wait for the readers to load.
     from ripplerank_ingest.files.importer import Importer
+    from ripplerank_ingest.identity import default_identity
 
     def show(stage: str, done: int, total: int | None) -> None:
         share = f" {min(done / total, 1):4.0%}" if total else ""

@@ -60,9 +60,10 @@ class Batch:
     def of_rows(
         cls, numbers: Sequence[int], rows: Sequence[Sequence[str]], layout: Layout, report: Report
     ) -> "Batch":
-        """From rows that are at least as long as the header."""
+        """The cells that a short row lacks are empty."""
         columns = {
-            role: pa.array([row[i] for row in rows], pa.string()) for role, i in layout.columns.items()
+            role: pa.array([row[i] if i < len(row) else "" for row in rows], pa.string())
+            for role, i in layout.columns.items()
         }
         return cls(np.array(numbers, np.int64), columns, layout, report)
 

@@ -38,7 +38,7 @@ def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes
             if is_cut:
                 raise Damaged("it is cut off")
     except BadFile as error:
-        raise BadFile(f"{error} after line {report.read:,}; mend the file and import it again") from None
+        raise error.after("line", report.read) from None
 
 
 def warc_lines(

@@ -88,6 +88,8 @@ class Importer:
             try:
                 for block, numbers in lines(sender):
                     send_lines(block, numbers)
+            except Damaged as error:
+                report.error = f"{error}, so only that much was read; export or download it again"
             except BadFile as error:
                 report.error = str(error)
 

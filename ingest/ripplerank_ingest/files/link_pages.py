@@ -94,12 +94,16 @@ class LinkPages:
 
     def _gather(self, batch: pa.RecordBatch, pages: dict[str, _Page]) -> None:
         repeats = []
+        page, linking = _Page(""), None
         for fact in map(Fact, *(column.to_pylist() for column in batch.columns)):
-            page = pages.get(fact.key) or pages.setdefault(fact.key, _Page(fact.url))
-            if fact.kind:
-                page.others.setdefault((fact.kind, fact.url, fact.target_key), fact)
-                continue
-            page.answering.add(fact.url)
+            # A page's links mostly stand together, and then it is looked up once.
+            if fact.kind or fact.url != linking:
+                page = pages.get(fact.key) or pages.setdefault(fact.key, _Page(fact.url))
+                linking = None if fact.kind else fact.url
+                if fact.kind:
+                    page.others.setdefault((fact.kind, fact.url, fact.target_key), fact)
+                    continue
+                page.answering.add(fact.url)
             if (first := page.links.setdefault(fact.target_key, fact)) is not fact:
                 repeats.append(fact.row)
                 self._merge(first, fact)

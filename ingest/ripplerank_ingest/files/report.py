@@ -1,6 +1,7 @@
 """What an import tells its user."""
 
 from bisect import insort
+from typing import Self
 
 import msgspec
 
@@ -13,9 +14,14 @@ REJECTS_LISTED = 100
 class BadFile(ValueError):
     """The file cannot be imported, or not to its end. The message names the cause and the mend."""
 
+    def after(self, unit: str, number: int) -> Self:
+        """The same fault, with how far the reading got."""
+        cause, semicolon, mend = str(self).partition(";")
+        return type(self)(f"{cause} after {unit} {number:,}{semicolon}{mend}")
+
 
 class Damaged(BadFile):
-    """The file breaks off. Whoever reads its rows adds how far it got."""
+    """The file breaks off. The message has only the cause, since the mend depends on what was kept."""
 
 
 class Tally(msgspec.Struct):

@@ -13,7 +13,8 @@ from ..limits import MAX_MESSAGE_BYTES
 from .report import Report
 
 REQUEST_BYTES = 4 << 20
-_EVENTS_ENCODED_TOGETHER = 2_000
+# So few that they fit in a request even with the longest addresses.
+_EVENTS_ENCODED_TOGETHER = 250
 _REQUESTS_WAITING = 2
 # Quotes inside a JSON string are escaped, so no anchor can pass for a type.
 _COUNTED_TYPE = re.compile(rb'"type"\s*:\s*"(page_redirected|page_deleted|domain_baseline)"')
@@ -72,7 +73,8 @@ class Sender:
         if len(self._lines) + len(lines) > MAX_MESSAGE_BYTES:
             self._flush()
         if len(lines) > MAX_MESSAGE_BYTES:
-            self._send_singly(lines, rows)
+            for row in rows:
+                self._report.reject(row, f"the event is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
             return
         self._lines += lines
         self._rows += rows
@@ -94,13 +96,6 @@ class Sender:
             waiting.extend(islice(asked, 1))
             group, answer = waiting.popleft()
             yield from zip(group, answer.result(), strict=True)
-
-    def _send_singly(self, lines: bytes, rows: Sequence[int]) -> None:
-        for line, row in zip(lines.split(b"\n"), rows, strict=False):
-            if len(line) < MAX_MESSAGE_BYTES:
-                self.send_lines(line + b"\n", [row])
-            else:
-                self._report.reject(row, f"the event is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
 
     def _flush(self, *, wait: bool = False) -> None:
         lines, rows = bytes(self._lines), self._rows

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from http.client import HTTPException
 from typing import IO, Any, NamedTuple
 
-import can_ada
+import ada_url
 
 from .report import BadFile, Damaged
 
@@ -115,7 +115,7 @@ def _open_local(name: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | N
 
 def _download(address: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | None]:
     try:
-        request = urllib.request.Request(can_ada.parse(address).href, headers={"User-Agent": "Ripplerank"})
+        request = urllib.request.Request(ada_url.normalize_url(address), headers={"User-Agent": "Ripplerank"})
         response = stack.enter_context(urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS))
     except (OSError, HTTPException, ValueError) as error:
         raise BadFile(f"the download failed ({error}); check the address") from None

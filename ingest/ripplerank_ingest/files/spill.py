@@ -3,11 +3,11 @@
 import tempfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from .batch import to_numpy
 
@@ -26,14 +26,13 @@ class Spill:
         self._file = tempfile.SpooledTemporaryFile(BUFFER_BYTES)  # noqa: SIM115
         self._extents: list[list[tuple[int, int]]] = [[] for _ in range(PARTS)]
         self._buffered: list[pa.RecordBatch] = []
-        self._buffered_parts: list[NDArray[np.uint8]] = []
         self._buffered_bytes = 0
+        # Arrow lets go of the interpreter's lock, so one buffer is written while the next one fills.
+        self._writer = ThreadPoolExecutor(1)
+        self._written: Future[None] | None = None
         self.rows = 0
 
     def add(self, batch: pa.RecordBatch) -> None:
-        keys = batch["key"].dictionary_encode()
-        checksums = np.fromiter(map(zlib.crc32, keys.dictionary.cast(pa.binary()).to_pylist()), np.uint32)
-        self._buffered_parts.append((checksums % PARTS).astype(np.uint8)[to_numpy(keys.indices)])
         self._buffered.append(batch)
         self._buffered_bytes += batch.nbytes
         self.rows += len(batch)
@@ -42,22 +41,33 @@ class Spill:
 
     def parts(self) -> Iterator[Iterator[pa.RecordBatch]]:
         """Can be gone through once, each part before the next."""
-        with self._file:
+        with self._file, self._writer:
             self._flush()
+            self._wait()
             for extents in filter(None, self._extents):
                 yield (self._read(*extent) for extent in extents)
 
     def _flush(self) -> None:
-        if not self._buffered:
-            return
-        parts = np.concatenate(self._buffered_parts)
+        self._wait()
+        if self._buffered:
+            self._written = self._writer.submit(self._write, self._buffered)
+            self._buffered, self._buffered_bytes = [], 0
+
+    def _wait(self) -> None:
+        if self._written:
+            self._written.result()
+
+    def _write(self, batches: list[pa.RecordBatch]) -> None:
+        rows = pa.concat_batches(batches)
+        keys = rows["key"].dictionary_encode()
+        checksums = np.fromiter(map(zlib.crc32, keys.dictionary.cast(pa.binary()).to_pylist()), np.uint32)
+        parts = (checksums % PARTS).astype(np.uint8)[to_numpy(keys.indices)]
         order = np.argsort(parts, kind="stable")
-        rows = pa.concat_batches(self._buffered).take(order)
+        rows = rows.take(order)
         bounds = np.searchsorted(parts[order], np.arange(PARTS + 1)).tolist()
         for extents, (start, end) in zip(self._extents, pairwise(bounds), strict=True):
             if start < end:
                 extents.append((self._file.tell(), self._file.write(rows[start:end].serialize())))
-        self._buffered, self._buffered_parts, self._buffered_bytes = [], [], 0
 
     def _read(self, offset: int, size: int) -> pa.RecordBatch:
         self._file.seek(offset)

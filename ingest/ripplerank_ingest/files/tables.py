@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+import pyarrow.csv as arrow_csv
 
 from ..limits import MAX_MESSAGE_BYTES
 from .batch import Batch
@@ -18,8 +19,9 @@ from .options import Options
 from .report import BadFile, Damaged, Report
 
 SEPARATORS = ",;\t"
-_HEAD_CHARS = 1 << 18
+_HEAD_BYTES = 1 << 18
 _LONGEST_QUOTED_BYTES = 1 << 20
+_CONTROL = re.compile("[\0-\b\x0e-\x1a]")
 
 csv.field_size_limit(2 * MAX_MESSAGE_BYTES)
 
@@ -31,11 +33,16 @@ class Table(NamedTuple):
 
 def read_delimited(first: bytes, rest: Iterator[bytes], options: Options, report: Report) -> Table:
     """Recognise the table that these blocks of lines hold. Raises `BadFile`, now or among the batches."""
-    head = first[:_HEAD_CHARS].decode(errors="ignore")
+    head = first[:_HEAD_BYTES].decode(errors="ignore")
     heads = {separator: list(islice(_reader(_lines(head), separator), HEAD_ROWS)) for separator in SEPARATORS}
-    if head.count("\0") > head.count("\n") + 10:
-        raise BadFile("it is not text; save a table as CSV or .xlsx, and pack it with gzip or zip if at all")
-    separator, layout = find_layout(heads, options)
+    try:
+        separator, layout = find_layout(heads, options)
+    except BadFile:
+        if len(_CONTROL.findall(head)) > len(head) / 50:
+            raise BadFile(
+                "it is not text; save a table as CSV or .xlsx, packed with gzip or zip if at all"
+            ) from None
+        raise
     lines = _lines(head)
     list(islice(_reader(lines, separator), layout.rows_before))
     body = first[len(head[: lines.tell()].encode()) :]
@@ -48,6 +55,7 @@ class _Body:
     def __init__(self, layout: Layout, separator: str, report: Report) -> None:
         self._layout = layout
         self._separator = separator
+        self._width = len(layout.header)
         self._report = report
         self._last_row = layout.rows_before
 
@@ -55,89 +63,78 @@ class _Body:
         try:
             for block in _whole_rows(blocks):
                 yield self._parse_regular(block) or self._parse_irregular(block)
-        except Damaged as error:
-            raise Damaged(f"{error} after row {self._last_row:,}") from None
+        except BadFile as error:
+            raise error.after("row", self._last_row) from None
 
     def _parse_regular(self, block: bytes) -> Batch | None:
-        has_quotes = b'"' in block
-        names = [str(position) for position in range(len(self._layout.header))]
+        lines = max(_count(block, b"\n"), _count(block, b"\r"))
+        # Arrow would give each blank line a full row of cells.
+        if lines * self._width > 2 * len(block) or not _is_balanced(block):
+            return None
+        names = list(map(str, range(self._width)))
         wanted = {names[position]: pa.string() for position in self._layout.columns.values()}
         try:
-            table = pyarrow.csv.read_csv(
+            table = arrow_csv.read_csv(
                 pa.py_buffer(block),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-                pyarrow.csv.ParseOptions(
+                arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
+                arrow_csv.ParseOptions(
                     delimiter=self._separator, newlines_in_values=True, ignore_empty_lines=False
                 ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=wanted, include_columns=list(wanted), check_utf8=False
-                ),
+                arrow_csv.ConvertOptions(column_types=wanted, include_columns=list(wanted), check_utf8=False),
             )
         except pa.ArrowInvalid:
             return None
+        # Arrow lets a stray quote run on over later rows, though a writer that quotes every cell leaves none.
+        if len(table) < lines and not block.startswith(b'"'):
+            return None
         columns = {role: table[names[i]].combine_chunks() for role, i in self._layout.columns.items()}
-        if has_quotes and not _quotes_are_sound(block, table):
+        # It also takes a quote that follows a space for text.
+        if any(pc.any(pc.starts_with(column, ' "')).as_py() for column in columns.values()):
             return None
         numbers = np.arange(len(table)) + self._last_row + 1
         self._last_row += len(table)
         return Batch(numbers, columns, self._layout, self._report)
 
     def _parse_irregular(self, block: bytes) -> Batch:
-        width = len(self._layout.header)
         numbers, rows = [], []
-        short_rows = 0
-        lines = _lines(block.decode())
-        reader = _reader(lines, self._separator, strict=True)
-        while True:
-            start = lines.tell()
-            try:
-                row = next(reader)
-            except StopIteration:
-                break
-            except csv.Error as error:
-                row = self._reread(lines, start, error)
+        for row in self._rows(block.decode()):
             self._last_row += 1
-            if len(row) > width and any(map(str.strip, row[width:])):
+            if any(map(str.strip, row[self._width :])):
                 self._report.read += 1
-                self._report.reject(
-                    self._last_row,
-                    f"it has {len(row)} cells, not {width}; quote a cell that holds the separator",
-                )
-            elif any(row):
-                short_rows += len(row) < width
+                cause = f"it has {len(row)} cells, not {self._width}; quote a cell that holds the separator"
+                self._report.reject(self._last_row, cause)
+            elif any(map(str.strip, row)):
                 numbers.append(self._last_row)
-                rows.append(row + [""] * (width - len(row)))
-        # One short row, at the end of a file whose last line is unfinished, has lost the rest of itself.
-        if short_rows == 1 and not block.endswith((b"\n", b"\r")) and 0 < len(row) < width and row[0].strip():
+                rows.append(row)
+        # If the only short row is the file's unfinished last line, it has lost the rest of itself.
+        short = [number for number, row in zip(numbers, rows, strict=True) if len(row) < self._width]
+        if short == [self._last_row] and not block.endswith((b"\n", b"\r")):
             self._last_row -= 1
             raise Damaged("it is cut off")
         return Batch.of_rows(numbers, rows, self._layout, self._report)
 
-    def _reread(self, lines: io.StringIO, start: int, error: csv.Error) -> list[str]:
-        """A row with a stray quote is one line, and must not swallow the rows after it."""
-        lines.seek(start)
-        line = lines.readline()
-        opens_cell = line.startswith('"') or str(error) == "unexpected end of data"
-        if opens_cell and not line.endswith(("\n", "\r")):
+    def _rows(self, text: str) -> Iterator[list[str]]:
+        lines = _lines(text)
+        reader = _reader(lines, self._separator, strict=True)
+        reread = 0
+        while (start := lines.tell()) < len(text):
+            try:
+                yield next(reader)
+            except csv.Error:
+                reread += lines.tell() - start
+                if reread > 4 * len(text):
+                    raise Damaged("its quotes stop pairing up") from None
+                at_end = lines.tell() == len(text)
+                lines.seek(start)
+                yield self._row_with_stray_quote(lines.readline(), at_end)
+
+    def _row_with_stray_quote(self, line: str, at_end: bool) -> list[str]:
+        """It is taken to be one line, so that it does not swallow the rows after it."""
+        cells = line.rstrip("\r\n")
+        if at_end and not _is_balanced(line.encode()) and (cells == line or line.startswith('"')):
             raise Damaged("it is cut off")
-        row = next(_reader([line.rstrip("\r\n")], self._separator))
-        if len(row) < len(self._layout.header):
-            if line.startswith('"') and str(error) == "unexpected end of data":
-                raise Damaged("it is cut off")
-            return line.rstrip("\r\n").split(self._separator)
-        return row
-
-
-def _quotes_are_sound(block: bytes, table: pa.Table) -> bool:
-    """Arrow keeps a quote that follows a space, and lets a stray one run on over later rows.
-
-    A writer that quotes every cell leaves no stray ones.
-    """
-    if any(pc.any(pc.starts_with(column, ' "')).as_py() for column in table.columns) or not _is_balanced(
-        block
-    ):
-        return False
-    return block.startswith(b'"') or len(table) >= _count(block, b"\n")
+        row = next(_reader([cells], self._separator))
+        return row if len(row) >= self._width else cells.split(self._separator)
 
 
 def _whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -30,19 +30,23 @@ def line_blocks(stream: Stream, encoding: str | None, report: Report) -> Iterato
     try:
         for piece in _pieces(stream, encoding or json.detect_encoding(stream.head)):
             pending += piece
-            if len(pending) >= BLOCK_BYTES and (b"\n" in piece or b"\r" in piece):
-                # A final CR may be half of a line end.
-                if end := pending.rfind(b"\n") + 1 or pending.rfind(b"\r", 0, -1) + 1:
-                    yield _tidy(pending[:end], report)
-                    del pending[:end]
-            elif len(pending) > MAX_MESSAGE_BYTES:
+            while len(pending) >= BLOCK_BYTES and (end := _end_of_lines(pending)):
+                yield _tidy(pending[:end], report)
+                del pending[:end]
+            if len(pending) >= MAX_MESSAGE_BYTES:
                 raise BadFile(f"a line is longer than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
     except Damaged:
-        if end := pending.rfind(b"\n") + 1:
+        if end := _end_of_lines(pending):
             yield _tidy(pending[:end], report)
         raise
     if pending:
         yield _tidy(pending, report)
+
+
+def _end_of_lines(pending: bytearray) -> int:
+    """A block fits in one request, and does not end in a CR that may be half of a line end."""
+    limit = min(len(pending), MAX_MESSAGE_BYTES)
+    return pending.rfind(b"\n", 0, limit) + 1 or pending.rfind(b"\r", 0, limit - 1) + 1
 
 
 def _pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
@@ -53,7 +57,7 @@ def _pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
     try:
         yield from map(str.encode, codecs.iterdecode(pieces, encoding))
     except UnicodeError:
-        raise Damaged(f"it stops being {encoding} text, which --encoding mends if it is another") from None
+        raise Damaged(f"it stops being {encoding} text (--encoding names another)") from None
 
 
 def _tidy(lines: bytearray, report: Report) -> bytes:
@@ -61,7 +65,8 @@ def _tidy(lines: bytearray, report: Report) -> bytes:
     if b"\n" not in block:
         block = block.replace(b"\r", b"\n")
     try:
-        block.decode()
+        if not block.isascii():
+            block.decode()
     except UnicodeDecodeError:
         report.note("Text that is not UTF-8 was read as Windows-1252; --encoding names another encoding.")
         return block.decode(errors="windows-1252").encode()

@@ -56,7 +56,7 @@ def _batches(
     sheet: Any, total: int | None, layout: Layout, report: Report, progress: Progress
 ) -> Iterator[Batch]:
     done = layout.rows_before
-    rows = islice(_rows(sheet, len(layout.header)), done, None)
+    rows = islice(_rows(sheet, max(layout.columns.values()) + 1), done, None)
     while True:
         try:
             taken = list(islice(rows, _BATCH_ROWS))

@@ -69,11 +69,13 @@ def test_a_cut_off_file_keeps_its_whole_lines_and_says_how_far_it_got(index, cut
     assert index.links(A) == {B}
 
 
-def test_an_event_over_the_limit_costs_no_other_event(index):
-    large = link(A, C, anchor="x" * (MAX_MESSAGE_BYTES - 50))
-    report = index.take(lines(link(A, B), large, link(B, C)))
-    assert [(reject.line, "32 MiB" in reject.error) for reject in report.rejects] == [(2, True)]
-    assert report.links_added == 2
+def test_a_line_just_under_the_limit_is_imported_and_one_over_it_stops_the_file(index):
+    def long_link(target, size):
+        return link(A, target, anchor="x" * (size - len(lines(link(A, target, anchor="")))))
+
+    events = link(B, C), long_link(B, MAX_MESSAGE_BYTES), link(C, B), long_link(C, MAX_MESSAGE_BYTES + 1)
+    assert "32 MiB after line 3" in index.refusal(lines(*events))
+    assert [index.links(url) for url in (A, B, C)] == [{B}, {C}, {B}]
 
 
 @pytest.mark.parametrize(

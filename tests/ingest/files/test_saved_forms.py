@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import lzma
 import zipfile
 from datetime import datetime
 
@@ -123,6 +124,7 @@ def test_an_ambiguous_date_stops_the_import_until_the_option_settles_it(index):
         (text().encode("utf-16")[:-1], "stops being utf-16 text"),
         (FORMS["xlsx"][:-100], "lost its index"),
         (zipped(text(), text()), "archive of 2 files"),
+        (text([HEADER]) + 'x","y\n' * 50_000, "quotes stop pairing up"),
         (b"", "it is empty"),
         (text([HEADER]), "no rows"),
         ("name,age\nAda,36\n", "its columns are 'name', 'age'"),
@@ -131,7 +133,7 @@ def test_an_ambiguous_date_stops_the_import_until_the_option_settles_it(index):
         ("id,website\n1,a.example\n", "--column"),
         ("72,a.example\n80,b.example\n", "--column"),
         ("<!doctype html>\n<title>Sign in</title>\n", "no known table"),
-        (b"%PDF-1.7\n" + bytes(range(256)) * 50 + bytes(500), "not text"),
+        (lzma.compress(text().encode()), "not text"),
     ],
     ids=lambda value: value if len(value) < 32 and isinstance(value, str) else "",
 )
@@ -148,3 +150,8 @@ def test_a_compression_bomb_is_refused(index, monkeypatch, pack):
 
 def test_an_endless_line_is_refused(index):
     assert "32 MiB" in index.refusal(gzip.compress(b"x" * (40 << 20), 1))
+
+
+def test_blank_and_short_rows_cost_no_more_under_a_very_wide_header(index):
+    table = "source,target" + ",x" * 100_000 + "\n" * 200_000 + f"{A},{A}1\n" * 20_000
+    assert index.take(table).links_added == 1
