@@ -3,13 +3,13 @@
 import re
 from urllib.parse import quote
 
-import can_ada
+import ada_url
 import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from .events import is_followed
-from .limits import MAX_ANCHOR_CHARS
+from .limits import MAX_ANCHOR_CHARS, MAX_URL_BYTES
 
 _INSTANT_REFRESH = re.compile(r"""\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?(['"]?)(.+?)\1\s*""", re.I | re.S)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -29,11 +29,13 @@ class Document:
     def __init__(self, url: str, content_type: str, body: bytes) -> None:
         self._encoding, self._text = html_to_unicode(content_type, body, url=url)
         self._tree = LexborHTMLParser(self._text)
-        self._base = can_ada.parse(url)
+        self._base = url
         # One search serves all the methods below: each search walks the whole tree.
         self._declarations = self._tree.css(f"base[href], meta[content], {_CANONICAL}")
         if bases := self._declared("base"):
-            self._base = can_ada.parse(self.resolve(bases[0].attrs.sget("href")) or url)
+            base = self.resolve(bases[0].attrs.sget("href")) or url
+            # Links relative to an overlong base would be overlong too, after parsing it again for each.
+            self._base = base if len(base) <= MAX_URL_BYTES else "about:blank"
 
     def resolve(self, href: str) -> str | None:
         """The absolute address that a browser would open for this attribute, or None if it is malformed."""
@@ -41,10 +43,7 @@ class Document:
             # Browsers send the path in UTF-8, but the query in the document's own encoding.
             path, mark, query = href.partition("?")
             href = path + mark + _NON_ASCII.sub(self._escape, query)
-        try:
-            return (self._base + href).href
-        except ValueError:
-            return None
+        return join(self._base, href)
 
     def hyperlinks(self) -> list[Hyperlink]:
         """One link for each distinct `href`: the first that is followed, else the first.
@@ -91,6 +90,14 @@ class Document:
 
     def _escape(self, match: re.Match[str]) -> str:
         return quote(match[0], safe="", encoding=self._encoding, errors="xmlcharrefreplace")
+
+
+def join(base: str, reference: str) -> str | None:
+    """The absolute form of an address, or None if it is malformed."""
+    try:
+        return ada_url.join_url(base, reference)
+    except ValueError:
+        return None
 
 
 def _anchor(node: LexborNode) -> str | None:

@@ -7,7 +7,6 @@ from datetime import datetime
 from http.client import responses as status_phrases
 from typing import Literal
 
-import can_ada
 import cramjam
 import msgspec
 from multidict import MultiMapping
@@ -16,7 +15,7 @@ from .destination import KnownPage
 from .events import Link, PageCrawled, PageDeleted, PageRedirected, is_followed
 from .identity import BadUrl, Identity, Page
 from .limits import MAX_LINKS_PER_PAGE, MAX_MESSAGE_BYTES
-from .markup import Document
+from .markup import Document, join
 
 ROBOT_NAME = "ripplerank"
 MAX_PAGE_BYTES = 16 * 1024 * 1024
@@ -117,7 +116,7 @@ def read_response(
 def redirect_target(response: Response, identity: Identity) -> Lead:
     """Where a redirect leads. Raises `Unreadable` if that is no web page."""
     location = response.headers.get("Location")
-    if location is None or (lead := _lead(_join(response.url, location), identity)) is None:
+    if location is None or (lead := _lead(_join_header(response.url, location), identity)) is None:
         raise Unreadable("a redirect to no web address")
     return lead
 
@@ -208,19 +207,15 @@ def _lead(url: str | None, identity: Identity) -> Lead | None:
         return None
 
 
-def _join(base: str, reference: str) -> str | None:
+def _join_header(base: str, reference: str) -> str | None:
     """Resolve an address from a header, whose bytes outside UTF-8 stand as surrogate escapes."""
-    reference = re.sub("[\udc80-\udcff]", lambda match: f"%{ord(match[0]) & 0xFF:02X}", reference)
-    try:
-        return (can_ada.parse(base) + reference).href
-    except ValueError:
-        return None
+    return join(base, re.sub("[\udc80-\udcff]", lambda match: f"%{ord(match[0]) & 0xFF:02X}", reference))
 
 
 def _header_canonicals(response: Response) -> Iterable[str]:
     for header in response.headers.getall("Link", []):
         for reference, parameters in _HEADER_LINK.findall(header):
-            if _REL_CANONICAL.search(parameters) and (url := _join(response.url, reference)):
+            if _REL_CANONICAL.search(parameters) and (url := _join_header(response.url, reference)):
                 yield url
 
 

@@ -61,6 +61,8 @@ def test_the_first_base_applies_to_every_link_even_a_bare_fragment():
     body = '<base target=_top><base href="/root/"><base href="/no/"><a href="a">a</a><a href="#x">x</a>'
     assert targets(body) == ["https://shop.example/root/a", "https://shop.example/root/"]
     assert targets('<base href="http://["><a href="a">a</a>') == ["https://shop.example/dir/a"]
+    overlong = f'<base href="/{"x" * 9000}/"><a href="a">a</a><a href="https://b.example/">b</a>'
+    assert targets(overlong) == ["https://b.example/"]
 
 
 @pytest.mark.parametrize(

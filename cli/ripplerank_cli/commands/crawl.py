@@ -9,7 +9,6 @@ import click
 
 from ripplerank_ingest.crawl.settings import Settings, Within
 from ripplerank_ingest.crawl.summary import Summary
-from ripplerank_ingest.identity import BadUrl, default_identity
 
 from ..api import Api
 from ..connection import with_api
@@ -107,6 +106,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
     """
     # Listing the commands should not wait for aiohttp to load.
     from ripplerank_ingest.crawl.crawler import crawl
+    from ripplerank_ingest.identity import BadUrl, default_identity
 
     settings = Settings(obey_robots=not ignore_robots, **options)
     with progress() as display:
@@ -132,7 +132,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
         print_rows([{**_counts(summary), "failed": failed, "top": ratings[:_TOP_PAGES]}], form, {})
     elif form == "csv":
         print_rows([*ratings, *failed], form, {}, ("url", "ur", "dr", "backlinks", "internal_links", "error"))
-    elif summary.visited or not summary.missed:
+    elif summary.visited > len(summary.missed) or summary.live or not summary.missed:
         _print_summary(summary, ratings[:_TOP_PAGES])
     for url, cause in summary.missed:
         click.echo(printable(f"Error: cannot crawl {url}: {cause}"), err=True)

@@ -27,6 +27,8 @@ from .visit import Visit
 
 _PARSERS = 2
 _MAX_PARSE_SECONDS = 30
+_SMALL_PAGE_BYTES = 16 * 1024
+"""A thread costs more than parsing this much."""
 
 
 def crawl(
@@ -89,16 +91,26 @@ class _Crawl:
         self._pdfs: list[PageEvent] = []
 
     async def run(self) -> Summary:
+        """Cancelling this, as Ctrl-C does, ends the walk but never a delivery."""
+        interrupt = asyncio.get_running_loop().create_future()
+        work = asyncio.create_task(self._run_until(interrupt))
+        try:
+            await asyncio.shield(work)
+        except asyncio.CancelledError:
+            interrupt.set_result(None)
+            await work
+        return self._summary
+
+    async def _run_until(self, interrupt: asyncio.Future[None]) -> None:
         summary, started = self._summary, time.monotonic()
         walk, delivery = asyncio.create_task(self._walk()), asyncio.create_task(self._outbox.run())
-        try:
-            done, _ = await asyncio.wait(
-                (walk, delivery), timeout=self._settings.max_seconds, return_when=asyncio.FIRST_COMPLETED
-            )
-            if not done:
-                summary.stopped = "max_seconds"
-        except asyncio.CancelledError:
-            summary.stopped = "interrupted"
+        done, _ = await asyncio.wait(
+            (walk, delivery, interrupt),
+            timeout=self._settings.max_seconds,
+            return_when=asyncio.FIRST_COMPLETED,
+        )
+        if walk not in done:
+            summary.stopped = "interrupted" if interrupt in done else "max_seconds"
         self._ending = True
         walk.cancel()
         self._outbox.close()
@@ -113,7 +125,6 @@ class _Crawl:
         if summary.stopped:
             summary.waiting += len(self._indexed.keys() - visits.keys())
         summary.seconds = time.monotonic() - started
-        return summary
 
     async def _walk(self) -> None:
         async with self._tasks:
@@ -225,7 +236,7 @@ class _Crawl:
         def read() -> Reading:
             return read_response(response, self._identity, datetime.now(UTC), self._settings.max_body_bytes)
 
-        if not response.body:
+        if len(response.body) < _SMALL_PAGE_BYTES and "Content-Encoding" not in response.headers:
             return read()
         try:
             async with self._parsers, asyncio.timeout(_MAX_PARSE_SECONDS):

@@ -4,10 +4,11 @@ import asyncio
 import math
 from collections.abc import Callable
 
-import can_ada
+import ada_url
 from protego import Protego
 
 from ..identity import Identity
+from ..markup import join
 from ..responses import OK_STATUSES, ROBOT_NAME, Unreadable, decoded_body, describe_status
 from .fetch import Fetcher, Unreachable
 from .guard import PrivateAddress
@@ -37,12 +38,12 @@ class Robots:
     async def sitemaps(self, url: str) -> list[str]:
         """The sitemaps of the address's origin. Raises as `check` does."""
         rules = await self._rules_for(url)
-        base = can_ada.parse(url).origin
-        listed = [sitemap for sitemap in rules.sitemaps if can_ada.can_parse(sitemap, base)]
-        return [(can_ada.parse(base) + sitemap).href for sitemap in listed or ["/sitemap.xml"]]
+        origin = ada_url.URL(url).origin
+        listed = [sitemap for line in rules.sitemaps if (sitemap := join(origin, line))]
+        return listed or [f"{origin}/sitemap.xml"]
 
     async def _rules_for(self, url: str) -> Protego:
-        origin = can_ada.parse(url).origin
+        origin = ada_url.URL(url).origin
         if origin not in self._rules:
             self._rules[origin] = asyncio.create_task(self._load(origin))
         rules = await self._rules[origin]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-import can_ada
+import ada_url
 import msgspec
 
 from ..identity import Identity, Page, with_scheme
@@ -22,8 +22,8 @@ class Seed(msgspec.Struct, frozen=True):
 def parse_seed(text: str, identity: Identity) -> Seed:
     """Raises `BadUrl`. An address without a scheme is tried with https first, and then with http."""
     page = identity.typed(text)
-    url = can_ada.parse(with_scheme(text))
-    login = (unquote(url.username), unquote(url.password)) if url.has_credentials() else None
+    url = ada_url.URL(with_scheme(text))
+    login = (unquote(url.username), unquote(url.password)) if url.username or url.password else None
     plain = "http" + page.url.removeprefix("https")
     guessed = with_scheme(text) != text.strip() and identity.page(plain).key == page.key
     return Seed(page, (page.url, plain) if guessed else (page.url,), login)

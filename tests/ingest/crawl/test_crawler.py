@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.ingest.crawl.sites import Answer, page, redirect, sitemap, text
+from tests.ingest.crawl.sites import Answer, Hosts, page, redirect, sitemap, text
 
 
 def test_every_linked_page_is_fetched_once_and_other_sites_are_only_linked_to(site, new_site, crawl, index):
@@ -157,8 +157,8 @@ def test_depth_is_that_of_the_shortest_path_even_through_a_slow_page(site, crawl
 
 
 def test_the_time_limit_ends_a_crawl_and_keeps_what_was_read(site, crawl, index):
-    site.routes = {"/": page("/stuck"), "/stuck": Answer(404, delay=5)}
-    summary = crawl(site.url, max_seconds=1)
+    site.routes = {"/": page("/stuck"), "/stuck": Answer(404, delay=10)}
+    summary = crawl(site.url, max_seconds=2)
     assert (summary.stopped, summary.waiting) == ("max_seconds", 1)
     assert index.of(site, "/", "/stuck") == [{"/stuck"}, set()]
 
@@ -176,3 +176,26 @@ def test_a_page_that_the_parser_cannot_finish_fails_alone(site, crawl, monkeypat
     monkeypatch.setattr("ripplerank_ingest.crawl.crawler._MAX_PARSE_SECONDS", 0.3)
     site.routes = {"/": page("/nested"), "/nested": Answer(body=b"<div>" * 40_000)}
     assert crawl(site.url).failed == [(f"{site.url}/nested", "its HTML took more than 0.3 s to parse")]
+
+
+def test_odd_addresses_and_headers_fail_their_own_page_at_most(site, crawl):
+    name = "odd.example"
+    labels = ["a_b", "a!$&(*+,;={}`b", "-", "x" * 70, "", "é", "xn--a", "a%20b", "1", "*"]
+    hosts = [f"http://{label}.{name}:{site.port}/" for label in labels]
+    paths = ["/%", "/%zz%00", "//a//b", "/a?", "/a?&", "/[", "/\\|^{}", "/;x", "/?[=]", "/" + "y" * 9000]
+    headers = [
+        {"Content-Type": f"text/html; charset={charset}"}
+        for charset in ("x-user-defined", "iso-2022-kr", "utf-16", "rot13", '"', "gb18030", "iso-8859-8-i")
+    ]
+    headers += [{"Content-Encoding": ",,none"}, {"Link": "<http://[>; rel=canonical, <"}, {"Bad Name": "\0"}]
+    site.otherwise = page()
+    site.routes = {f"/{n}": page("/?q=é")._replace(headers=odd) for n, odd in enumerate(headers)}
+    site.routes |= {f"/r{n}": redirect(url) for n, url in enumerate(["", "\xff", "http://[", "data:,", "//"])}
+    site.routes["/"] = page(*hosts, *paths, *site.routes, "/last")
+    site.routes["/robots.txt"] = text(
+        "User-agent: *\nCrawl-delay: nan\nDisallow: /*$*%\n"
+        + "".join(f"Sitemap: {url}\n" for url in [*hosts, "mailto:x", "ftp://odd.example/", "http://["])
+    )
+    summary = crawl(f"http://{name}:{site.port}", resolver=Hosts({name: site.server_address[0]}))
+    assert f"http://{name}:{site.port}/last" in summary.live
+    assert (summary.stopped, summary.missed) == (None, [])

@@ -56,7 +56,7 @@ def test_the_imported_links_of_a_pdf_stay(site, crawl, index, shared_service):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (Answer(404, delay=2), "timed out after 0.5 s"),
+        (Answer(404, delay=5), "timed out after 1 s"),
         (Answer(500), "HTTP 500 Internal Server Error"),
         (Answer(503), "HTTP 503 Service Unavailable"),
         (Answer(429), "HTTP 429 Too Many Requests"),
@@ -84,7 +84,7 @@ def test_a_page_that_fails_stays_as_it_was(site, crawl, index, answer, cause):
     site.routes = {"/": page("/a"), "/a": page("/")}
     crawl(site.url)
     site.routes["/a"] = answer
-    summary = crawl(site.url, timeout_seconds=0.5 if answer.delay else 30, max_body_mib=1)
+    summary = crawl(site.url, timeout_seconds=1 if answer.delay else 30, max_body_mib=1)
     assert (summary.failed, summary.links_removed) == ([(f"{site.url}/a", cause)], 0)
     assert index.of(site, "/a") == [{"/"}]
 
