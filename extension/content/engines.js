@@ -54,6 +54,8 @@ function findResults() {
     const link = title.closest("a") ?? title.querySelector("a");
     const box = link?.parentElement?.closest(engine.result);
     if (!link || !box || results.has(box)) continue;
+    // A heading such as "Images for coffee" leads to another search.
+    if (link.host === location.host && link.pathname === location.pathname) continue;
     results.set(box, {
       href: link.href,
       displayed: box.querySelector(engine.displayed)?.textContent ?? "",

@@ -1,5 +1,5 @@
 // Outlines the page's links and labels them with their targets' ratings. Injecting it again turns it off.
-// Only links that come into view are outlined and looked up, so a page of any length costs the same.
+// Only links that come into view are outlined and looked up.
 
 /* global ask, button, chip, createPanel, h */
 
@@ -17,14 +17,17 @@ void (async () => {
   if (signal.aborted) return;
   /** @type {Map<HTMLAnchorElement, { href: string, outline: Animation, label: HTMLElement }>} */
   const inView = new Map();
+  /** @type {Map<HTMLAnchorElement, string>} */
+  const observed = new Map();
   /** @type {Map<string, import("../worker/overlays.js").Figure[]>} */
   const ratings = new Map();
   const labels = h("div", "labels");
   const followed = h("span", "key followed");
   const unfollowed = h("span", "key unfollowed");
+  const legend = h("span", "note", "Labels: UR | DR");
   const status = h("span", "note");
   const external = Object.assign(document.createElement("input"), { type: "checkbox", onchange: scan });
-  const bar = h("div", "bar", h("b", "brand", "Ripplerank"), followed, unfollowed, status);
+  const bar = h("div", "bar", h("b", "brand", "Ripplerank"), followed, unfollowed, legend, status);
   bar.append(
     h("label", "", external, "Other hosts only"),
     button("Close", () => overlay.abort()),
@@ -75,17 +78,25 @@ void (async () => {
     const passingNothing = [...links].filter((link) => UNFOLLOWED.test(link.rel)).length;
     followed.textContent = `${(links.size - passingNothing).toLocaleString("en")} followed`;
     unfollowed.textContent = `${passingNothing.toLocaleString("en")} unfollowed`;
-    for (const link of inView.keys()) if (!links.has(link)) unmark(link);
-    visibility.disconnect();
-    for (const link of links) visibility.observe(link);
+    for (const [link, seenAs] of observed) {
+      if (links.has(link) && seenAs === `${link.href} ${link.rel}`) continue;
+      observed.delete(link);
+      visibility.unobserve(link);
+      unmark(link);
+    }
+    for (const link of links) {
+      observed.set(link, `${link.href} ${link.rel}`);
+      visibility.observe(link);
+    }
+    place();
   }
 
   function mark(/** @type {HTMLAnchorElement} */ link) {
-    const label = inView.get(link)?.label ?? labels.appendChild(h("span", "label"));
-    inView.get(link)?.outline.cancel();
+    unmark(link);
+    const label = labels.appendChild(h("span", "label"));
     // A finished animation styles the link without a change to the page's markup or layout.
     const outline = link.animate(
-      { outline: OUTLINES[UNFOLLOWED.test(link.rel) ? "unfollowed" : "followed"], outlineOffset: "1px" },
+      { outline: OUTLINES[UNFOLLOWED.test(link.rel) ? "unfollowed" : "followed"] },
       { fill: "forwards" },
     );
     inView.set(link, { href: link.href, outline, label });
@@ -126,7 +137,7 @@ void (async () => {
       }));
       for (const { label, box } of spots) {
         label.hidden = !box;
-        if (box) label.style.translate = `${box.left - 3}px max(0px, ${box.top - 1}px - 100%)`;
+        if (box) label.style.translate = `calc(${box.right + 2}px - 100%) max(0px, ${box.top + 2}px - 100%)`;
       }
     });
   }

@@ -61,7 +61,9 @@ function chip(name, { text, band, colour }) {
 function createPanel(styles, className) {
   const host = document.createElement("ripplerank-panel");
   const body = h("div", className);
-  host.attachShadow({ mode: "closed" }).append(h("style", "", styles), body);
+  // Firefox exempts a style from the page's security policy only if its text was set in this way.
+  const style = Object.assign(document.createElement("style"), { textContent: styles });
+  host.attachShadow({ mode: "closed" }).append(style, body);
   // A click on a result's box opens the result, and a click on ours must not.
   host.addEventListener("click", (event) => event.stopPropagation());
   return { host, body };

@@ -34,13 +34,16 @@ const BANDS = [
 
 /** @returns {Score} */
 export function score(/** @type {number | null} */ value) {
-  if (value === null) return { value, text: "–", band: "Not in the index", colour: "" };
+  if (value === null) return { value, text: "–", band: "No data", colour: "" };
   const points = Math.round(value);
   const { band, colour } = BANDS.find(({ from }) => points >= from) ?? BANDS[BANDS.length - 1];
   return { value, text: String(points), band, colour };
 }
 
-/** A rating's UR and DR. An unknown page has a UR only if it is a home page that a baseline lifts. */
+/**
+ * A rating's UR and DR. An unknown page has a UR only if it is a home page that a baseline lifts, and a DR
+ * only if a link or a baseline rates its site.
+ */
 export function scores(/** @type {Rating} */ rating) {
   const siteKnown = rating.known || rating.dr > 0 || rating.site_ref_domains > 0 || rating.baseline !== null;
   return {

@@ -19,12 +19,12 @@ let loading = false;
 /**
  * Load and show a page's details. Without them the rest of the popup stands.
  * @param {Settings} settings
- * @param {string} url
+ * @param {import("../lib/rating.js").Rating} rating
  */
-export async function showDetails(settings, url) {
-  if (url !== shownUrl) byId("history").hidden = byId("strongest").hidden = true;
-  shownUrl = url;
-  wanted = { settings, url };
+export async function showDetails(settings, { url, known }) {
+  if (!known || url !== shownUrl) byId("history").hidden = byId("strongest").hidden = true;
+  shownUrl = known ? url : "";
+  wanted = known ? { settings, url } : undefined;
   if (loading) return;
   loading = true;
   while (wanted) {

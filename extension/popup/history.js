@@ -16,7 +16,6 @@ export function showHistory(history) {
   const offsets = history.map(({ day }) => (Date.parse(day) - Date.parse(history[0].day)) / DAY_MS);
   const days = offsets[offsets.length - 1];
   const period = days === 1 ? "since yesterday" : `last ${days} days`;
-  setText(byId("history-span"), period);
 
   for (const name of /** @type {const} */ (["ur", "dr"])) {
     const values = history.map((point) => point[name]);
@@ -27,11 +26,17 @@ export function showHistory(history) {
     const steps = ys.map((y, index) => `H${(offsets[index] / days) * CHART.today}V${y}`);
     const line = `M0 ${ys[0]}${steps.join("")}H${CHART.right}`;
 
-    const chart = byId(`${name}-trend`, SVGSVGElement);
+    const figure = byId(`${name}-trend`);
+    const label = name.toUpperCase();
     const [first, last] = [score(values[0]), score(values[values.length - 1])];
-    chart.style.setProperty("--band", last.colour);
-    chart.ariaLabel = `${name.toUpperCase()} went from ${first.text} to ${last.text}, ${period}`;
-    chart.querySelector(".line")?.setAttribute("d", line);
-    chart.querySelector(".area")?.setAttribute("d", `${line}V${CHART.bottom}H0z`);
+    const move = Number(last.text) - Number(first.text);
+    figure.style.setProperty("--band", last.colour);
+    setText(figure.querySelector("span"), `${label}, ${period}`);
+    setText(figure.querySelector("b"), move ? `${move < 0 ? "−" : "+"}${Math.abs(move)}` : "±0");
+    figure
+      .querySelector("svg")
+      ?.setAttribute("aria-label", `${label} went from ${first.text} to ${last.text}`);
+    figure.querySelector(".line")?.setAttribute("d", line);
+    figure.querySelector(".area")?.setAttribute("d", `${line}V${CHART.bottom}H0z`);
   }
 }

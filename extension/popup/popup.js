@@ -91,13 +91,12 @@ function showRating(/** @type {Rating} */ rating) {
 
   byId("unknown").hidden = rating.known;
   byId("import").hidden = dr.value !== null;
-  setText(byId("unknown-title"), `This ${dr.value === null ? "site" : "page"} is not in the index yet`);
   setText(byId("command"), crawlCommand(new URL(rating.url).origin));
 
   byId("explore", HTMLAnchorElement).href = rating.known
     ? explorer.page(settings.server, rating.url)
     : explorer.site(settings.server, rating.domain);
-  void showDetails(settings, rating.url);
+  void showDetails(settings, rating);
 }
 
 function crawlCommand(/** @type {string} */ site) {

@@ -8,6 +8,6 @@ export function toCsv(/** @type {Cell[][]} */ rows) {
 function quote(/** @type {Cell} */ cell) {
   if (typeof cell !== "string") return String(cell ?? "");
   // A spreadsheet set to split on semicolons or tabs ignores our quotes, and starts a cell after each.
-  const inert = cell.replace(/(^|[;\t\r\n])(?=[\s"]*[=+\-@])/g, "$1'");
+  const inert = cell.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@])/g, "'");
   return `"${inert.replaceAll('"', '""')}"`;
 }

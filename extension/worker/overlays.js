@@ -79,9 +79,9 @@ async function lookUp(settings, addresses) {
     if (!rating || "error" in rating) return { url, note: "Cannot be rated" };
     const { domain, status } = rating;
     const { ur, dr } = scores(rating);
-    if (dr.value === null) return { url, domain, note: "Site not in the index" };
-    if (ur.value === null) return { url, domain, site: rating, note: "Page not in the index" };
-    return { url, domain, site: rating, page: rating, note: STATUS_NOTES[status] };
+    const site = dr.value === null ? undefined : rating;
+    if (ur.value === null) return { url, domain, site, note: "Page not in the index" };
+    return { url, domain, site, page: rating, note: STATUS_NOTES[status] };
   });
 }
 

@@ -8,7 +8,9 @@ import { fetchRatings, problemOf } from "../lib/api.js";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
-// The server speaks at least every 10 s. A connection that sleep or a network change broke never says so.
+// Asking again keeps the worker running, which the browser stops after 30 s without a message. Silence in
+// reply shows a connection that sleep or a network change broke.
+const ASK_AGAIN_MS = 10_000;
 const SILENCE_MS = 25_000;
 
 export class Watch {
@@ -88,6 +90,7 @@ export class Watch {
   async #listen() {
     const socket = new WebSocket(`${this.#settings.server.replace(/^http/, "ws")}/v1/watch`);
     this.#socket = socket;
+    const asking = setInterval(() => this.#subscribe(), ASK_AGAIN_MS);
     await new Promise((resolve) => {
       let silence = setTimeout(resolve, SILENCE_MS);
       socket.onopen = () => this.#subscribe();
@@ -98,6 +101,7 @@ export class Watch {
         this.#receive(JSON.parse(data));
       };
     });
+    clearInterval(asking);
     socket.close();
   }
 
@@ -107,9 +111,11 @@ export class Watch {
   }
 
   #receive(/** @type {Answer} */ answer) {
+    // The server will not watch for us just now. Each reconnection fetches the ratings, so we poll meanwhile.
+    if ("error" in answer && !answer.url) return this.#socket?.close();
     this.#retryMs = FIRST_RETRY_MS;
-    // A keep-alive has no address. Passing it on makes an API call, without which Firefox would suspend us.
     if (this.#urls.includes(answer.url)) this.#answers.set(answer.url, answer);
+    // Even with no change: Firefox suspends a background page that calls none of its APIs.
     this.#onChange();
   }
 }
