@@ -1,0 +1,46 @@
+// Keeping a view current for as long as it is shown.
+
+import { SERVER } from "./api.js";
+import { Watch } from "./shared.js";
+import { token } from "./token.js";
+
+/** @import { Rating, Settings } from "./shared.js" */
+
+/**
+ * Tell `listener` the ratings of these addresses, now and as they change, at most once a frame.
+ * While the server is out of reach, it is told none.
+ * @param {string[]} urls
+ * @param {AbortSignal} signal
+ * @param {(ratings: Map<string, Rating>) => void} listener
+ */
+export function watchRatings(urls, signal, listener) {
+  if (signal.aborted) return;
+  let frame = 0;
+  const tell = () => {
+    frame = 0;
+    const ratings = new Map();
+    for (const url of urls) {
+      const state = watch.state(url);
+      if (state.kind === "rated") ratings.set(url, state.rating);
+    }
+    if (!signal.aborted) listener(ratings);
+  };
+  const settings = /** @type {Settings} */ ({ server: SERVER, token: token() });
+  const watch = new Watch(settings, () => (frame ||= requestAnimationFrame(tell)));
+  watch.set(urls);
+  signal.addEventListener("abort", () => watch.close());
+}
+
+/**
+ * Run `task` again and again, with a rest between, while the tab is visible. A failed run is left to the next.
+ * @param {number} restMs
+ * @param {AbortSignal} signal
+ * @param {() => Promise<unknown>} task
+ */
+export function repeat(restMs, signal, task) {
+  setTimeout(async () => {
+    if (signal.aborted) return;
+    if (!document.hidden) await task().catch(() => {});
+    repeat(restMs, signal, task);
+  }, restMs);
+}

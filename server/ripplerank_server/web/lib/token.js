@@ -1,0 +1,15 @@
+// The token for this server. It lasts as long as the tab, unless the user asks to be remembered.
+
+const KEY = "ripplerank.token";
+
+export const token = () => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? "";
+
+export function keepToken(/** @type {string} */ value, /** @type {boolean} */ remember) {
+  forgetToken();
+  (remember ? localStorage : sessionStorage).setItem(KEY, value);
+}
+
+export function forgetToken() {
+  sessionStorage.removeItem(KEY);
+  localStorage.removeItem(KEY);
+}

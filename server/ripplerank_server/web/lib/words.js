@@ -1,0 +1,48 @@
+// Numbers, days and addresses as people read them.
+
+const format = (/** @type {Intl.NumberFormatOptions} */ options) => {
+  const formatter = new Intl.NumberFormat("en", options);
+  return (/** @type {number} */ number) => formatter.format(number).replace("-", "−");
+};
+
+export const whole = format({ maximumFractionDigits: 0 });
+export const signed = format({
+  minimumFractionDigits: 1,
+  maximumFractionDigits: 1,
+  signDisplay: "exceptZero",
+});
+export const percent = format({ style: "percent" });
+const hundredths = format({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+/** A strength, which may be anything from a thousandth to millions. */
+export function strength(/** @type {number} */ value) {
+  const size = Math.abs(value);
+  if (size > 0 && size < 0.005) return value < 0 ? "−0.00" : "<0.01";
+  return size >= 1000 ? whole(value) : hundredths(value);
+}
+
+/** `1 page`, `1,200 pages` */
+export const some = (/** @type {number} */ number, /** @type {string} */ noun) =>
+  `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+/** @type {Record<string, string>} */
+const ENDINGS = { one: "st", two: "nd", few: "rd", other: "th" };
+
+export const nth = (/** @type {number} */ place) => whole(place) + ENDINGS[ORDINALS.select(place)];
+
+const DAYS = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+
+/** A day in UTC, given as `2027-01-02` or in milliseconds. */
+export const day = (/** @type {string | number} */ when) => DAYS.format(new Date(when));
+
+/** An address without the parts that make no difference to which page it is. */
+export const bare = (/** @type {string} */ url) => url.replace(/^https?:\/\/(www\.)?/i, "");
+
+/** The lines of pasted text that are not blank. */
+export const lines = (/** @type {string} */ text) =>
+  text.split(/[\r\n]/).flatMap((line) => line.trim() || []);
+
+/** A word that a POSIX shell takes as it is. */
+export const shellWord = (/** @type {string} */ word) =>
+  /^[\w:/.@%+=,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

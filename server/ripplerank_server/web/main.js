@@ -1,0 +1,103 @@
+// The explorer: the bar at the top, and which view each address has.
+
+import { current, go, reload } from "./lib/address.js";
+import { byId } from "./lib/shared.js";
+import { forgetToken } from "./lib/token.js";
+import { bare } from "./lib/words.js";
+import { route } from "./router.js";
+import { brokenBacklinks, brokenLinks, redirects } from "./views/broken.js";
+import { changes } from "./views/changes.js";
+import { compare } from "./views/compare.js";
+import { gap } from "./views/gap.js";
+import { home } from "./views/home.js";
+import { importing } from "./views/import.js";
+import { anchors, backlinks, domains, internalLinks } from "./views/links.js";
+import { opportunities } from "./views/opportunities.js";
+import { pageOverview, siteOverview } from "./views/overview.js";
+import { subjectViews } from "./views/subject.js";
+import { topPages, topSites } from "./views/top.js";
+import { whatIf } from "./views/what-if.js";
+
+const THEME = "ripplerank.theme";
+
+/** @type {import("./views/subject.js").Tab[]} */
+const LINK_TABS = [
+  { path: "/backlinks", title: "Backlinks", view: backlinks },
+  { path: "/internal", title: "Internal links", view: internalLinks },
+  { path: "/domains", title: "Referring domains", view: domains },
+  { path: "/anchors", title: "Anchors", view: anchors },
+  { path: "/changes", title: "What changed", view: changes },
+];
+
+const VIEWS = new Map([
+  ["/", home],
+  ["/sites", topSites],
+  ["/compare", compare],
+  ["/gap", gap],
+  ["/what-if", whatIf],
+  ["/import", importing],
+  ...subjectViews("page", [
+    { path: "", title: "Overview", view: pageOverview },
+    ...LINK_TABS,
+    { path: "/opportunities", title: "Link opportunities", view: opportunities },
+  ]),
+  ...subjectViews("site", [
+    { path: "", title: "Overview", view: siteOverview },
+    { path: "/pages", title: "Top pages", view: topPages },
+    ...LINK_TABS,
+    { path: "/broken", title: "Broken backlinks", view: brokenBacklinks },
+    { path: "/broken-links", title: "Broken links", view: brokenLinks },
+    { path: "/redirects", title: "Redirects", view: redirects },
+  ]),
+]);
+
+function setUpSearch() {
+  const input = byId("query", HTMLInputElement);
+  byId("search").onsubmit = (event) => {
+    event.preventDefault();
+    const text = input.value.trim();
+    if (/[/?]/.test(bare(text))) go("/page", { url: text });
+    else if (text) go("/site", { site: text });
+  };
+  addEventListener("keydown", (event) => {
+    const typing =
+      event.target instanceof Element && event.target.matches("textarea, select, input:read-write");
+    if (event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    input.select();
+    input.focus();
+  });
+  const echo = () => {
+    const { path, params } = current();
+    const subject = params.get(path.startsWith("/page") ? "url" : "site");
+    if (document.activeElement !== input) input.value = /^\/(page|site)\b/.test(path) ? (subject ?? "") : "";
+  };
+  addEventListener("hashchange", echo);
+  echo();
+}
+
+/** The system's choice holds until the user makes the other one. */
+function setUpTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const apply = () => {
+    document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
+    dispatchEvent(new Event("themechange"));
+  };
+  byId("theme").onclick = () => {
+    const [same, other] = system.matches ? ["dark", "light"] : ["light", "dark"];
+    if ((localStorage.getItem(THEME) ?? same) === same) localStorage.setItem(THEME, other);
+    else localStorage.removeItem(THEME);
+    apply();
+  };
+  system.onchange = apply;
+  apply();
+}
+
+setUpTheme();
+setUpSearch();
+byId("skip").onclick = () => byId("view").focus();
+byId("sign-out").onclick = () => {
+  forgetToken();
+  reload();
+};
+route(VIEWS);

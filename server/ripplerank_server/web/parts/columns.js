@@ -1,0 +1,97 @@
+// The columns that several tables have, each with the words that explain it.
+
+import { h } from "../lib/element.js";
+import { scores } from "../lib/shared.js";
+import { day, whole } from "../lib/words.js";
+import { anchor, chip, faint, pageLink, passing, siteLink, statusTag, tag } from "./cells.js";
+
+/** @import { Column } from "./table.js" */
+
+/** @type {(key: string, title: string, hint: string) => Column} */
+export const counted = (key, title, hint) => ({
+  key,
+  title,
+  hint,
+  cell: (row) => (row[key] ? whole(row[key]) : faint(row[key] === 0 ? "0" : "–")),
+});
+
+/** @type {(key: string, title: string, hint: string) => Column} */
+export const carried = (key, title, hint) => ({
+  key,
+  title,
+  hint,
+  cell: (row, rows) => key in row && passing(row[key], Math.max(...rows.map((other) => other[key] ?? 0))),
+});
+
+/** @type {(key: string, title: string) => Column} */
+export const address = (key, title) => ({ title, kind: "wide", cell: (row) => pageLink(row[key]) });
+
+/** @type {(key: string, title: string, hint: string) => Column} */
+export const dated = (key, title, hint) => ({
+  key,
+  title,
+  hint,
+  cell: (row) => faint(row[key] ? day(row[key]) : "–"),
+});
+
+/** A rating object can stand for a page that the index lacks. Other rows cannot. */
+const rated = (/** @type {any} */ row, /** @type {"ur" | "dr"} */ name) =>
+  chip("known" in row ? scores(row)[name].value : (row[name] ?? null));
+
+/** @type {Column} */
+export const UR = {
+  key: "ur",
+  title: "UR",
+  hint: "URL Rating: how strong the page’s links make it, from 0 to 100. Ten times the strength is 15 points more.",
+  cell: (row) => rated(row, "ur"),
+};
+
+/** @type {Column} */
+export const DR = {
+  key: "dr",
+  title: "DR",
+  hint: "Domain Rating: how strong other sites’ links make the site, from 0 to 100.",
+  cell: (row) => rated(row, "dr"),
+};
+
+/** @type {Column} */
+export const PAGE = { title: "Page", kind: "wide", cell: (row) => pageLink(row.url, statusTag(row)) };
+
+/** @type {Column} */
+export const DOMAIN = { title: "Domain", kind: "wide", cell: (row) => siteLink(row.domain) };
+
+/** A link's anchor and marks, and for a whole site the page that it leads to. */
+export const linkText = (/** @type {boolean} */ withTarget) =>
+  /** @type {Column} */ ({
+    title: withTarget ? "Anchor and target" : "Anchor",
+    kind: "text",
+    cell: (row) => [
+      h(
+        "span",
+        "address",
+        row.redirect ? tag("Redirect", "warn") : anchor(row.anchor),
+        row.rel
+          ?.match(/\b(nofollow|ugc|sponsored)\b/gi)
+          ?.map((/** @type {string} */ mark) => tag(mark.toLowerCase())),
+      ),
+      withTarget && h("small", "", pageLink(row.target)),
+    ],
+  });
+
+export const BACKLINKS = counted("backlinks", "Backlinks", "Links from other domains, followed or not.");
+export const INTERNAL_LINKS = counted(
+  "internal_links",
+  "Internal",
+  "Links from the page’s own site, followed or not.",
+);
+export const REF_DOMAINS = counted("ref_domains", "Ref. domains", "Other domains with a followed link here.");
+export const LINKS_OUT = counted(
+  "links",
+  "Links out",
+  "Links on the page. The more there are, the less each passes.",
+);
+export const PASSES = carried(
+  "passes",
+  "Passes",
+  "The strength that it carries. More comes from a strong site, a strong page, and a page with few links. An unfollowed link carries none.",
+);

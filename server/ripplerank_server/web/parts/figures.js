@@ -1,0 +1,101 @@
+// Gauges, labelled figures, and the bar that splits a strength into its parts.
+
+import { drawing, h } from "../lib/element.js";
+import { percent, strength } from "../lib/words.js";
+
+/** @import { Child } from "../lib/element.js" */
+
+const ARC = "M16.7 83A50 50 0 1 1 103.3 83";
+
+/** An empty dial, for `showGauge` to set. */
+export function gauge(/** @type {string} */ label) {
+  const dial = h(
+    "div",
+    { className: "dial", role: "meter", ariaLabel: label, ariaValueMin: "0", ariaValueMax: "100" },
+    drawing("0 0 120 92", { class: "track", d: ARC }, { class: "arc", d: ARC, pathLength: "100" }),
+    h("b", "points"),
+    h("span", "band"),
+    h("span", { className: "move", title: "The change since you opened this view" }),
+  );
+  return h("div", "gauge", dial);
+}
+
+/**
+ * A figure with its name and what it means. With `href` it leads to the rows behind it.
+ * @param {string} name
+ * @param {Child} value
+ * @param {string} meaning
+ * @param {string} [href]
+ */
+export function figure(name, value, meaning, href) {
+  const content = [h("span", "name", name), h("b", "value", value), h("small", "muted", meaning)];
+  return href ? h("a", { className: "stat", href }, content) : h("div", "stat", content);
+}
+
+/**
+ * @typedef {object} Part
+ * @property {"base" | "internal" | "external" | "baseline"} kind
+ * @property {string} name
+ * @property {number} value
+ */
+
+/**
+ * The parts of a strength, and the step from their sum to the rating.
+ * @param {"UR" | "DR"} rating
+ * @param {number} total
+ * @param {Part[]} parts
+ */
+export function breakdown(rating, total, parts) {
+  const slices = parts.map(({ kind, value }) => {
+    const slice = h("span", { className: kind, hidden: value / total < 0.001 });
+    slice.style.flexGrow = ((100 * value) / total).toFixed(2);
+    return slice;
+  });
+  const rows = parts.map(({ kind, name, value }) =>
+    h(
+      "li",
+      "",
+      h("i", kind),
+      h("span", "", name),
+      h("small", "muted", percent(value / total)),
+      h("b", "", strength(value)),
+    ),
+  );
+  return h(
+    "div",
+    "breakdown",
+    h("div", { className: "slices", ariaHidden: "true" }, slices),
+    h("ul", "", rows, h("li", "sum", h("span", "", "Strength"), h("b", "", strength(total)))),
+    h(
+      "p",
+      "muted",
+      `${rating} is 15 × log₁₀ of the strength, up to 100. Twice the strength is 4.5 points more.`,
+    ),
+  );
+}
+
+/** The parts of a page's strength. */
+export const pageParts = (
+  /** @type {{ total: number, base: number, internal: number, external: number }} */ parts,
+) =>
+  breakdown("UR", parts.total, [
+    { kind: "external", name: "Backlinks", value: parts.external },
+    { kind: "internal", name: "Internal links", value: parts.internal },
+    {
+      kind: "base",
+      name: parts.base > 1 ? "The site’s baseline" : "What every page starts with",
+      value: parts.base,
+    },
+  ]);
+
+/** The parts of a site's strength, from the report of its referring domains. */
+export const siteParts = (/** @type {{ strength: number, base: number, top_up: number }} */ answer) =>
+  breakdown("DR", answer.strength, [
+    {
+      kind: "external",
+      name: "Referring domains",
+      value: Math.max(0, answer.strength - answer.base - answer.top_up),
+    },
+    { kind: "baseline", name: "Top-up to its baseline", value: answer.top_up },
+    { kind: "base", name: "What every site starts with", value: answer.base },
+  ]);

@@ -1,0 +1,67 @@
+// Controls that narrow a table. Each stands for one of the report's parameters, and "" leaves it out.
+
+import { h } from "../lib/element.js";
+
+/** @typedef {{ name: string, control: (value: string, set: (value: string) => void) => HTMLElement }} Filter */
+
+const TYPING_MS = 250;
+let groups = 0;
+
+/**
+ * Radio buttons in a row, so the arrow keys move between them.
+ * @param {string} label
+ * @param {[value: string, text: string][]} options
+ * @param {string} chosen
+ * @param {(value: string) => void} set
+ */
+export function segments(label, options, chosen, set) {
+  const name = `choice-${++groups}`;
+  return h(
+    "div",
+    { className: "segments", role: "radiogroup", ariaLabel: label },
+    options.map(([value, text]) =>
+      h(
+        "label",
+        "",
+        h("input", { type: "radio", name, checked: value === chosen, onchange: () => set(value) }),
+        text,
+      ),
+    ),
+  );
+}
+
+/** @type {(name: string, label: string, options: [string, string][]) => Filter} */
+export const choice = (name, label, options) => ({
+  name,
+  control: (value, set) => segments(label, options, value, set),
+});
+
+/** @type {(name: string, label: string) => Filter} */
+export const toggle = (name, label) => ({
+  name,
+  control(value, set) {
+    const box = h("input", { type: "checkbox", checked: value === "true" });
+    box.onchange = () => set(box.checked ? "true" : "");
+    return h("label", "toggle", box, label);
+  },
+});
+
+/** @type {Filter} */
+export const PATH = {
+  name: "path",
+  control(value, set) {
+    const input = h("input", {
+      type: "search",
+      value,
+      ariaLabel: "Path",
+      placeholder: "Under a path, such as /blog/",
+    });
+    input.spellcheck = false;
+    let timer = 0;
+    input.oninput = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => set(input.value.trim()), TYPING_MS);
+    };
+    return input;
+  },
+};

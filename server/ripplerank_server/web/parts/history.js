@@ -1,0 +1,70 @@
+// The overview's chart: by day, or second by second while the view is open.
+
+import { fill, h } from "../lib/element.js";
+import { repeat } from "../lib/live.js";
+import { Chart, pointsOf } from "./chart.js";
+import { segments } from "./filters.js";
+import { card } from "./notices.js";
+
+/** @import { Subject } from "../views/subject.js" */
+/** @import { Point } from "./chart.js" */
+
+const DAY_MS = 86_400_000;
+const LIVE_MS = 10 * 60_000;
+
+/**
+ * @param {Subject} subject
+ * @param {{ history: { day: string, ur: number, dr: number }[] }} overview Read again at each drawing.
+ */
+export function historyCard(subject, overview) {
+  const chart = new Chart(subject.scope === "page" ? ["ur", "dr"] : ["dr"], subject.signal);
+  const note = h("p", "note muted");
+  /** @type {Point[]} */
+  let live = [];
+  let period = overview.history.length > 1 ? "365" : "live";
+
+  function draw() {
+    const now = Date.now();
+    live = [
+      ...live.filter(({ time }) => now - LIVE_MS < time && time < now),
+      { ...subject.rating, time: now },
+    ];
+    if (period === "live") chart.show(live, "seconds");
+    else chart.show(lastDays(pointsOf(overview.history), Number(period)), "days");
+    const young = "History by day starts today, and gains a point on each day that a rating moves.";
+    fill(
+      note,
+      period === "live"
+        ? "Since you opened this view. The line moves as link events arrive."
+        : overview.history.length > 1
+          ? "The ratings at the end of each day, in UTC."
+          : young,
+    );
+  }
+
+  draw();
+  subject.news.addEventListener("change", draw);
+  repeat(1000, subject.signal, async () => draw());
+  const choose = (/** @type {string} */ chosen) => {
+    period = chosen;
+    draw();
+  };
+  const periods = segments(
+    "Period",
+    [
+      ["live", "Live"],
+      ["30", "30 days"],
+      ["365", "1 year"],
+    ],
+    period,
+    choose,
+  );
+  return card("History", periods, chart.element, note);
+}
+
+/** The points of the last days, beginning with the values that held when those began. */
+function lastDays(/** @type {Point[]} */ points, /** @type {number} */ days) {
+  const start = points[points.length - 1].time - days * DAY_MS;
+  const earlier = points.findLast(({ time }) => time <= start);
+  return [...(earlier ? [{ ...earlier, time: start }] : []), ...points.filter(({ time }) => time > start)];
+}

@@ -1,0 +1,84 @@
+// Shows the view that the address names. The last one stays until the next is ready, so nothing flickers.
+
+import { current, reload } from "./lib/address.js";
+import { ApiError } from "./lib/api.js";
+import { fill, h } from "./lib/element.js";
+import { byId } from "./lib/shared.js";
+import { token } from "./lib/token.js";
+import { failure, nothing } from "./parts/notices.js";
+import { signIn } from "./views/sign-in.js";
+
+/** @import { Child } from "./lib/element.js" */
+
+/**
+ * @typedef {object} Context
+ * @property {string} path
+ * @property {URLSearchParams} params
+ * @property {AbortSignal} signal Aborts when the user moves on.
+ * @property {EventTarget} news Has a `change` event when the page or site that is shown changes in the index.
+ */
+
+/** @typedef {(context: Context) => Child | Promise<Child>} View */
+
+const RETRY_MS = 2000;
+const PASSING_TROUBLES = [0, 429, 503];
+
+/** @type {View} */
+const lost = () =>
+  nothing(
+    "There is no such view",
+    "Search for a site or page above.",
+    h("a", { className: "button", href: "#/" }, "Go to the start"),
+  );
+
+export function route(/** @type {Map<string, View>} */ views) {
+  let shown = new AbortController();
+  let address = location.hash;
+
+  async function show() {
+    shown.abort();
+    shown = new AbortController();
+    const context = { ...current(), signal: shown.signal, news: new EventTarget() };
+    document.body.classList.add("loading");
+    const content = await render(views.get(context.path) ?? lost, context);
+    if (context.signal.aborted) return;
+    document.body.classList.remove("loading");
+    present(content, context, address !== location.hash);
+    address = location.hash;
+  }
+
+  addEventListener("hashchange", show);
+  void show();
+}
+
+async function render(/** @type {View} */ view, /** @type {Context} */ context) {
+  try {
+    return await view(context);
+  } catch (error) {
+    if (context.signal.aborted) return null;
+    if (!(error instanceof ApiError)) reportError(error);
+    else if (error.status === 401) return signIn();
+    else if (PASSING_TROUBLES.includes(error.status))
+      setTimeout(() => context.signal.aborted || reload(), RETRY_MS);
+    return failure(error, reload);
+  }
+}
+
+/** @type {(content: Child, context: Context, moved: boolean) => void} */
+function present(content, { path }, moved) {
+  const main = byId("view");
+  const [wasInside, wasOnTab] = [main.matches(":focus-within"), main.querySelector(".tabs :focus")];
+  fill(main, content);
+
+  const tab = main.querySelector(".tabs [aria-current]");
+  const titles = [tab?.textContent, main.querySelector("h1")?.textContent];
+  document.title = [...(path === "/" ? [] : titles), "Ripplerank"].filter(Boolean).join(" · ");
+  for (const link of byId("tools").querySelectorAll("a"))
+    link.ariaCurrent = link.hash === `#${path}` ? "page" : null;
+  byId("sign-out").hidden = !token();
+
+  tab?.scrollIntoView({ block: "nearest", inline: "center" });
+  if (moved) scrollTo(0, 0);
+  const next = main.querySelector("[autofocus]") ?? (wasOnTab && tab) ?? ((moved || wasInside) && main);
+  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+}

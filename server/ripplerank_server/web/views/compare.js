@@ -1,0 +1,92 @@
+// Pasted addresses side by side.
+
+import { go } from "../lib/address.js";
+import { h, refill } from "../lib/element.js";
+import { watchRatings } from "../lib/live.js";
+import { scores } from "../lib/shared.js";
+import { lines, some, whole } from "../lib/words.js";
+import { faint } from "../parts/cells.js";
+import { BACKLINKS, carried, DR, LINKS_OUT, PAGE, REF_DOMAINS, UR } from "../parts/columns.js";
+import { figure } from "../parts/figures.js";
+import { listField, submitting } from "../parts/forms.js";
+import { heading, nothing, sentence } from "../parts/notices.js";
+import { reportTable } from "../parts/report.js";
+
+/** @import { Rating } from "../lib/shared.js" */
+/** @import { Column } from "../parts/table.js" */
+/** @import { Context } from "../router.js" */
+
+const MOST_URLS = 1000;
+
+/** @type {Column[]} */
+const COLUMNS = [
+  {
+    key: "position",
+    title: "#",
+    hint: "Its place in your list.",
+    cell: ({ position }) => faint(String(position)),
+  },
+  {
+    ...PAGE,
+    cell: (row, rows) => (row.error ? h("span", "clip down", sentence(row.error)) : PAGE.cell(row, rows)),
+  },
+  UR,
+  DR,
+  BACKLINKS,
+  REF_DOMAINS,
+  LINKS_OUT,
+  carried(
+    "would_pass",
+    "Would pass",
+    "The strength that a new followed link on this page would carry to another site.",
+  ),
+];
+
+export async function compare(/** @type {Context} */ context) {
+  const urls = context.params.getAll("url");
+  const list = listField(urls, MOST_URLS, "example.com/a-page\nanother.example/its-page");
+  const form = submitting(
+    () => go("/compare", { url: lines(list.value) }),
+    h("label", "field", `Addresses, one a line, up to ${whole(MOST_URLS)}`, list),
+    h("div", "buttons", h("button", "button primary", "Compare")),
+  );
+  const top = [
+    heading(
+      "Compare",
+      "Paste the pages that rank for a keyword, or a list of prospects, and see them side by side.",
+    ),
+    form,
+  ];
+  if (!urls.length) return top;
+
+  const rows = await reportTable(context, {
+    path: "/v1/compare",
+    body: { urls },
+    noun: "page",
+    live: true,
+    empty: () => nothing("Nothing to compare", "Paste some addresses above."),
+    columns: COLUMNS,
+  });
+  const figures = h("div", "stats row", summary([], urls.length));
+  watchRatings(urls, context.signal, (ratings) => {
+    const rated = urls.flatMap((url) => ratings.get(url) ?? []);
+    if (rated.length) refill(figures, summary(rated, urls.length));
+  });
+  return [top, h("section", { className: "card", ariaLabel: "The field" }, figures), rows];
+}
+
+/** A page that the index lacks is left out, since it is not known to be weak. */
+function summary(/** @type {Rating[]} */ ratings, /** @type {number} */ given) {
+  const sorted = (/** @type {"ur" | "dr"} */ name) =>
+    ratings.flatMap((rating) => scores(rating)[name].value ?? []).sort((a, b) => a - b);
+  const [urs, drs] = [sorted("ur"), sorted("dr")];
+  return [
+    figure("Rated", whole(urs.length), `of ${some(given, "page")}`),
+    figure("Median UR", median(urs), "half of the rated pages are stronger"),
+    figure("Weakest UR", urs[0]?.toFixed(1) ?? "–", "the easiest to pass on links"),
+    figure("Median DR", median(drs), "of the sites that are rated"),
+  ];
+}
+
+const median = (/** @type {number[]} */ sorted) =>
+  sorted.length ? ((sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2).toFixed(1) : "–";

@@ -1,0 +1,56 @@
+// The toolbar extension, to download and install.
+
+import { SERVER } from "../lib/api.js";
+import { h, icon } from "../lib/element.js";
+import { token } from "../lib/token.js";
+import { card } from "../parts/notices.js";
+
+/** @import { Child } from "../lib/element.js" */
+
+const DEFAULT_SERVER = /^http:\/\/(127\.0\.0\.1|localhost):8714$/;
+
+const code = (/** @type {string} */ text) => h("code", "", text);
+const choose = (/** @type {string} */ text) => h("b", "", text);
+
+/** @type {(name: string, file: string, steps: Child[]) => HTMLElement} */
+const browser = (name, file, steps) =>
+  h(
+    "div",
+    "browser",
+    h(
+      "a",
+      { className: "button", href: `extension/${file}.zip`, download: "" },
+      icon("download"),
+      `Download for ${name}`,
+    ),
+    h(
+      "ol",
+      "steps",
+      steps.map((step) => h("li", "", step)),
+    ),
+  );
+
+export function extensionCard() {
+  const setting = token()
+    ? ["Then enter ", code(SERVER), " and the read token in its options."]
+    : !DEFAULT_SERVER.test(SERVER) && ["Then enter ", code(SERVER), " in its options."];
+  return card(
+    "Get the toolbar",
+    h("span", "muted", "UR and DR on every page, and in search results"),
+    h(
+      "div",
+      "pair",
+      browser("Chrome, Edge or Brave", "chrome", [
+        "Unzip it into a folder that you will keep.",
+        ["Open ", code("chrome://extensions"), " and turn on ", choose("Developer mode"), "."],
+        ["Choose ", choose("Load unpacked"), ", pick the folder, and pin the icon."],
+      ]),
+      browser("Firefox", "firefox", [
+        ["Open ", code("about:debugging#/runtime/this-firefox"), "."],
+        ["Choose ", choose("Load Temporary Add-on"), " and pick the zip."],
+        "Pin the icon. It stays until Firefox closes, as the zip is not signed.",
+      ]),
+    ),
+    setting && h("p", "note muted", setting),
+  );
+}

@@ -1,0 +1,44 @@
+// The ways to fill the index.
+
+import { ask, SERVER } from "../lib/api.js";
+import { h } from "../lib/element.js";
+import { token } from "../lib/token.js";
+import { shellWord } from "../lib/words.js";
+import { card, command, copyable, heading } from "../parts/notices.js";
+import { dropZone } from "./upload.js";
+
+/** @import { Context } from "../router.js" */
+
+const EVENT = '{"type":"link_added","source":"https://a.example/","target":"https://b.example/"}';
+
+export const importing = async (/** @type {Context} */ context) => [
+  heading("Import", "Add links or baselines to the index. Importing the same file twice changes nothing."),
+  waysToFill(context, await ask("/v1/status", {}, context)),
+];
+
+export function waysToFill(
+  /** @type {Context} */ { signal },
+  /** @type {{ topic: string | null }} */ { topic },
+) {
+  const access = token() ? ["-H", "Authorization: Bearer WRITE_TOKEN"] : [];
+  const post = ["curl", `${SERVER}/v1/events`, ...access, "-d", EVENT].map(shellWord).join(" ");
+  const stream = topic
+    ? `Produce JSON events to the Kafka topic “${topic}”, or post them.`
+    : "Post JSON events, or serve with --kafka to follow a topic.";
+  return h(
+    "div",
+    "pair lead",
+    card("Import a file", null, dropZone(signal)),
+    h(
+      "div",
+      "report",
+      card(
+        "Crawl a site",
+        null,
+        h("p", "muted", "Finds its pages, links, redirects and dead ends."),
+        command("crawl", "https://your-site.example"),
+      ),
+      card("Stream events", null, h("p", "muted", stream), copyable(post)),
+    ),
+  );
+}

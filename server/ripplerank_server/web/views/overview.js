@@ -1,0 +1,218 @@
+// A page or site at a glance. All of it follows the index while it is shown.
+
+import { viewOf } from "../lib/address.js";
+import { ask } from "../lib/api.js";
+import { h, refill } from "../lib/element.js";
+import { repeat } from "../lib/live.js";
+import { count, scores, showGauge } from "../lib/shared.js";
+import { nth, some } from "../lib/words.js";
+import { pageLink } from "../parts/cells.js";
+import { address, DOMAIN, DR, PAGE, PASSES, UR } from "../parts/columns.js";
+import { figure, gauge, pageParts, siteParts } from "../parts/figures.js";
+import { historyCard } from "../parts/history.js";
+import { card, explain, nothing } from "../parts/notices.js";
+import { table } from "../parts/table.js";
+import { GAIN } from "./opportunities.js";
+import { crawlNotice } from "./subject.js";
+
+/** @import { Child } from "../lib/element.js" */
+/** @import { Column } from "../parts/table.js" */
+/** @import { Subject } from "./subject.js" */
+
+// A rating can change many times a second, and reports cost the server more than lookups do.
+const REST_MS = 2000;
+const PREVIEW_ROWS = 5;
+
+export async function pageOverview(/** @type {Subject} */ subject) {
+  const { href, rating } = subject;
+  const overview = await ask("/v1/overview", subject.query, subject);
+  const parts = h("div");
+  const draw = () => refill(parts, pageParts(overview.strength));
+  draw();
+  whenChanged(subject, async () => {
+    Object.assign(overview, await ask("/v1/overview", subject.query, subject));
+    draw();
+  });
+
+  const ur = ratingCard(subject, "ur", () => [
+    overview.place
+      ? `${nth(overview.place)} of ${some(overview.site.pages, "page")} on its site`
+      : "Not in the index",
+    figure("Backlinks", count(subject.rating.backlinks), "from other sites", href("/backlinks")),
+    figure(
+      "Ref. domains",
+      count(subject.rating.ref_domains),
+      "sites that pass it strength",
+      href("/domains"),
+    ),
+    figure("Internal links", count(subject.rating.internal_links), "from its own site", href("/internal")),
+    figure(
+      "Click depth",
+      String(overview.depth ?? "–"),
+      overview.depth === null ? "no way from home" : "clicks from home",
+    ),
+  ]);
+  const site = (/** @type {string} */ tab) => viewOf(`/site${tab}`, { site: rating.domain });
+  const dr = ratingCard(subject, "dr", () => siteFigures(subject, overview, site));
+  const links = preview(
+    subject,
+    "/v1/backlinks",
+    { kind: "all" },
+    [address("source", "From"), UR, PASSES],
+    "Nothing links here yet",
+  );
+  const next = preview(
+    subject,
+    "/v1/opportunities",
+    {},
+    [address("source", "Add a link on"), UR, GAIN],
+    "No page is left to link from",
+  );
+  return h(
+    "div",
+    "overview",
+    ur,
+    dr,
+    historyCard(subject, overview),
+    card("Why it has this UR", null, parts),
+    card("Strongest links to it", more(href(rating.backlinks ? "/backlinks" : "/internal")), links),
+    card("Best links to add", more(href("/opportunities")), next),
+  );
+}
+
+export async function siteOverview(/** @type {Subject} */ subject) {
+  const { href, query } = subject;
+  const load = () =>
+    Promise.all([
+      ask("/v1/overview", query, subject),
+      ask("/v1/domains", { ...query, limit: PREVIEW_ROWS }, subject),
+    ]);
+  const [overview, referring] = await load();
+  const [notice, health, parts, domains] = [
+    h("div", "notices"),
+    h("div", "stats"),
+    h("div"),
+    h("div", "rows"),
+  ];
+  const draw = (/** @type {any} */ answer) => {
+    const unknown = "The index has no page of this site. Crawl it to rate its pages:";
+    refill(notice, !overview.site.pages && crawlNotice(unknown, subject.rating.url));
+    refill(health, healthFigures(subject, overview.site));
+    refill(parts, siteParts(answer));
+    refill(domains, firstRows([DOMAIN, DR, PASSES], answer.rows, "No other site links here yet"));
+  };
+  draw(referring);
+  whenChanged(subject, async () => {
+    const [fresh, answer] = await load();
+    Object.assign(overview, fresh);
+    draw(answer);
+  });
+
+  const home = overview.site.home && h("small", "home", pageLink(overview.site.home));
+  const pages = preview(subject, "/v1/top", {}, [PAGE, UR], "No pages yet");
+  return [
+    notice,
+    h(
+      "div",
+      "overview",
+      ratingCard(subject, "dr", () => siteFigures(subject, overview, href)),
+      card("Inside the site", home, health),
+      historyCard(subject, overview),
+      card("Why it has this DR", null, parts),
+      card("Top pages", more(href("/pages")), pages),
+      card("Strongest referring domains", more(href("/domains")), domains),
+    ),
+  ];
+}
+
+/** @type {(subject: Subject, overview: any, href: (tab: string) => string) => [string, ...Child[]]} */
+function siteFigures({ rating }, { site }, href) {
+  const { baseline, dr } = rating;
+  const rests =
+    baseline === null
+      ? "no outside ranking"
+      : dr > baseline + 0.05
+        ? "its links lift it higher"
+        : "the DR rests on this";
+  return [
+    site.place ? `${nth(site.place)} of ${some(site.sites, "site")} in the index` : "Not in the index",
+    figure("Backlinks", count(site.backlinks), "to the whole site", href("/backlinks")),
+    figure("Ref. domains", count(rating.site_ref_domains), "sites that vote for it", href("/domains")),
+    figure("Pages", count(site.pages), "known to the index", href("/pages")),
+    figure("Baseline", baseline?.toFixed(1) ?? "–", rests),
+  ];
+}
+
+/** @type {(subject: Subject, site: any) => Child} */
+const healthFigures = ({ href }, site) => [
+  figure("Internal links", count(site.internal_links), "between its own pages", href("/internal")),
+  figure(
+    "Orphans",
+    count(site.orphans),
+    "no page of the site links to them",
+    href("/pages", { orphans: true }),
+  ),
+  figure("Deleted pages", count(site.gone), "links to them are broken", href("/broken")),
+  figure("Redirects", count(site.redirects), "each costs about a point", href("/redirects", { all: true })),
+];
+
+/**
+ * A gauge beside its figures.
+ * @param {Subject} subject
+ * @param {"ur" | "dr"} name
+ * @param {() => [string, ...Child[]]} describe Gives its place among others, and the figures.
+ */
+function ratingCard(subject, name, describe) {
+  const title = name === "ur" ? "URL Rating" : "Domain Rating";
+  const [dial, place, figures] = [gauge(title), h("span", "muted"), h("div", "stats")];
+  const first = scores(subject.rating)[name].value;
+  const draw = () => {
+    const [words, ...rest] = describe();
+    showGauge(dial, scores(subject.rating)[name], first);
+    refill(place, words);
+    refill(figures, rest);
+  };
+  draw();
+  for (const event of ["change", "loaded"]) subject.news.addEventListener(event, draw);
+  return card(title, place, h("div", "rating", dial, figures));
+}
+
+/**
+ * A report's first rows. The rest of the view does not wait for them.
+ * @param {Subject} subject
+ * @param {string} path
+ * @param {Record<string, string>} query
+ * @param {Column[]} columns
+ * @param {string} empty
+ */
+function preview(subject, path, query, columns, empty) {
+  const element = h("div", "rows", h("div", "waiting"));
+  const load = async () => {
+    const { rows } = await ask(path, { ...subject.query, ...query, limit: PREVIEW_ROWS }, subject);
+    refill(element, firstRows(columns, rows, empty));
+  };
+  load().catch(
+    (error) => subject.signal.aborted || refill(element, nothing("That did not work", explain(error))),
+  );
+  whenChanged(subject, load);
+  return element;
+}
+
+/** @type {(columns: Column[], rows: object[], empty: string) => Child} */
+const firstRows = (columns, rows, empty) =>
+  rows.length ? table(columns, rows) : h("p", "nothing muted", empty);
+
+const more = (/** @type {string} */ href) => h("a", { href }, "See all");
+
+/** Load something again after a change, with a rest between, and until that works. */
+function whenChanged(/** @type {Subject} */ { news, signal }, /** @type {() => Promise<void>} */ load) {
+  let [changes, shown] = [0, 0];
+  news.addEventListener("change", () => changes++);
+  repeat(REST_MS, signal, async () => {
+    const seen = changes;
+    if (seen === shown) return;
+    await load();
+    shown = seen;
+    news.dispatchEvent(new Event("loaded"));
+  });
+}

@@ -1,0 +1,38 @@
+// Shown in place of any view that the server refuses without a token.
+
+import { reload } from "../lib/address.js";
+import { h } from "../lib/element.js";
+import { forgetToken, keepToken, token } from "../lib/token.js";
+
+/** A field for a token. A header holds only ASCII. */
+export const tokenField = () =>
+  h("input", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "current-password" });
+
+export function signIn() {
+  const refused = token() !== "";
+  forgetToken();
+  const field = Object.assign(tokenField(), { autofocus: true });
+  const remember = h("input", { type: "checkbox" });
+  const form = h(
+    "form",
+    "card sign-in",
+    h("h1", "", "This server needs a token"),
+    h(
+      "p",
+      "muted",
+      "Enter the one that it was given as ",
+      h("code", "", "--read-token"),
+      ". Whoever runs the server has it.",
+    ),
+    h("label", "field", "Read token", field),
+    refused && h("p", { className: "down", role: "alert" }, "That token is not this server’s."),
+    h("label", "toggle", remember, "Remember it in this browser"),
+    h("button", "button primary", "Continue"),
+  );
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    keepToken(field.value.trim(), remember.checked);
+    reload();
+  };
+  return form;
+}

@@ -1,0 +1,142 @@
+// Try changes, and see the ratings before and after. The address holds them as `change=add SOURCE TARGET`.
+
+import { amend, viewOf } from "../lib/address.js";
+import { ApiError, ask } from "../lib/api.js";
+import { fill, h, icon } from "../lib/element.js";
+import { addressField, submitting } from "../parts/forms.js";
+import { failure, heading } from "../parts/notices.js";
+import { outcome } from "./what-if-outcome.js";
+
+/** @import { Context } from "../router.js" */
+
+/** Each change's words, its event, and the event's fields with their labels. */
+const KINDS = {
+  add: { words: "Add a link", type: "link_added", fields: { source: "On the page", target: "To the page" } },
+  remove: {
+    words: "Remove a link",
+    type: "link_removed",
+    fields: { source: "On the page", target: "To the page" },
+  },
+  redirect: {
+    words: "Redirect a page",
+    type: "page_redirected",
+    fields: { url: "The page", target: "To the page" },
+  },
+  delete: { words: "Delete a page", type: "page_deleted", fields: { url: "The page" } },
+};
+
+/** @typedef {keyof typeof KINDS} Kind */
+/** @typedef {[Kind, ...string[]]} Change */
+
+const spell = (/** @type {Change} */ change) => change.map((word) => word.replaceAll(" ", "%20")).join(" ");
+
+/** The address of this view with one change filled in. */
+export const tryOut = (/** @type {Change} */ ...change) => viewOf("/what-if", { change: spell(change) });
+
+export async function whatIf(/** @type {Context} */ context) {
+  const given = /** @type {Change[]} */ (
+    context.params
+      .getAll("change")
+      .map((text) => text.split(" "))
+      .filter(([kind]) => Object.hasOwn(KINDS, kind))
+  );
+  /** @type {Map<Element, () => Change>} */
+  const readers = new Map();
+  const list = h("ol", "changes");
+  const result = h("div", { className: "report", ariaLive: "polite" });
+  const watched = addressField({ value: context.params.get("watch") ?? "", placeholder: "Optional" });
+
+  function add(/** @type {Change} */ change) {
+    const { element, read } = changeRow(change);
+    readers.set(element, read);
+    list.append(element);
+    return element;
+  }
+
+  let latest = new AbortController();
+  async function run() {
+    latest.abort();
+    latest = new AbortController();
+    const signal = AbortSignal.any([context.signal, latest.signal]);
+    const changes = [...list.children].flatMap((element) => readers.get(element) ?? []).map((read) => read());
+    const watch = watched.value.trim();
+    amend({ change: changes.map(spell), watch });
+    const body = { events: changes.map(eventOf), urls: watch ? [watch] : [], limit: 10 };
+    result.ariaBusy = "true";
+    try {
+      fill(result, outcome(await ask("/v1/what-if", {}, { body, signal }), body));
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!form.isConnected && error instanceof ApiError && error.status === 401) throw error;
+      fill(result, failure(error, run));
+    }
+    result.ariaBusy = null;
+  }
+
+  (given.length ? given : [/** @type {Change} */ (["add"])]).forEach(add);
+  const another = () => add(["add"]).querySelector("select")?.focus();
+  const form = submitting(
+    run,
+    list,
+    h(
+      "div",
+      "buttons",
+      h("button", "button primary", "See what happens"),
+      h("button", { type: "button", className: "button", onclick: another }, "Another change"),
+      h("label", "inline muted", "Also show the page", watched),
+    ),
+  );
+  const missing = form.querySelector("input:invalid");
+  if (missing) missing.toggleAttribute("autofocus", given.length > 0);
+  else await run();
+  return [
+    heading(
+      "What if",
+      "Try a change before you make it. The real scorer runs it and takes it back, so nobody else sees it.",
+    ),
+    form,
+    result,
+  ];
+}
+
+function eventOf(/** @type {Change} */ [kind, ...addresses]) {
+  const { type, fields } = KINDS[kind];
+  return {
+    type,
+    ...Object.fromEntries(Object.keys(fields).map((field, index) => [field, addresses[index]])),
+  };
+}
+
+function changeRow(/** @type {Change} */ [kind, ...addresses]) {
+  const options = Object.entries(KINDS).map(([value, { words }]) =>
+    h("option", { value, selected: value === kind }, words),
+  );
+  const select = h("select", "", options);
+  const inputs = [0, 1].map((index) =>
+    addressField({ value: addresses[index] ?? "", required: true, placeholder: "example.com/a-page" }),
+  );
+  const fields = h("div", "pair");
+  const chosen = () => /** @type {Kind} */ (select.value);
+  const labels = () => Object.values(KINDS[chosen()].fields);
+  const draw = () =>
+    fill(
+      fields,
+      labels().map((label, index) => h("label", "field", label, inputs[index])),
+    );
+  select.onchange = draw;
+  draw();
+
+  const drop = h(
+    "button",
+    { type: "button", className: "icon", ariaLabel: "Drop this change", title: "Drop this change" },
+    icon("remove"),
+  );
+  const element = h("li", "", h("label", "field", "Change", select), fields, drop);
+  drop.onclick = () => {
+    (element.nextElementSibling ?? element.previousElementSibling)?.querySelector("select")?.focus();
+    element.remove();
+  };
+  /** @returns {Change} */
+  const read = () => [chosen(), ...labels().map((_, index) => inputs[index].value.trim())];
+  return { element, read };
+}
