@@ -1,8 +1,11 @@
 """One data folder, open: its store, its graph and its view, and the order in which a commit reaches them."""
 
+import contextlib
 import shutil
+import threading
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -17,10 +20,13 @@ from .graph.batch import apply_batch
 from .graph.graph import Graph
 from .protocol import VIEW
 from .store import keys
+from .store.history import History
 from .store.journal import read_head, write_commit
 from .store.load import load_graph
+from .store.losses import Losses
 from .store.manifest import MANIFEST, new_manifest, read_manifest, write_durably
 from .store.rocks import Batch, Rocks
+from .view.reader import View
 from .view.stamp import leave_stamp, take_stamp
 
 STORE = "store"
@@ -43,6 +49,7 @@ class Index:
     ) -> None:
         self.data = data
         self.clock = clock
+        self._writing = threading.Lock()
         self._open_store(assumed_links)
         suffix_list = (self.rocks.get(keys.SUFFIX_LIST) or b"").decode()
         if not suffix_list:
@@ -61,6 +68,9 @@ class Index:
             stamp.resume(self.graph)
         else:
             restore.resume_from_ratings(self.graph.state)
+        seed = int(self.manifest.id, 16) >> 1
+        self.history = History(self.rocks, self._write, seed, self.today)
+        self.losses = Losses(self.rocks, seed)
         self.commit()
         for counter in ("links_added", "links_removed", "pushes"):
             self.graph.record[counter] = 0
@@ -71,32 +81,48 @@ class Index:
     def today(self) -> int:
         return int(self.clock() // SECONDS_PER_DAY)
 
+    @cached_property
+    def view(self) -> View:
+        """The ratings as lookups show them."""
+        return View(self.data / VIEW)
+
     def apply(self, events: Sequence[Event]) -> dict[int, str]:
         """Change the graph, for the next commit. Returns the cause for each rejected event's position."""
-        return apply_batch(self.graph, self.identity, events, self.today)
+        today = self.today
+        self.history.begin_day(self.graph, today)
+        return apply_batch(self.graph, self.identity, events, today)
 
     def commit(self, position: Position | None = None) -> None:
         """Make what was applied durable, and then visible. `position` is how far the topic has been read."""
-        # 1. Push. A crash up to step 3 loses only what nobody was told of.
-        self.graph.settle()
-        # 2. Gather links, ratings and offsets into one write batch.
+        # 1. Note what the lost links carried, and push. A crash up to step 3 loses only what nobody was told of.
         batch = Batch()
+        self.losses.write(batch, self.graph, self.today)
+        self.graph.settle()
+        # 2. Gather links, ratings and offsets into the same write batch.
         self.head.position = position or self.head.position
         write_commit(batch, self.graph, self.head)
         # 3. Sync it to disk. After a crash from here on, the next start rebuilds the view from the store.
-        self.rocks.write(batch)
+        self._write(batch)
         # 4. Show it to lookups.
         self.graph.publish()
 
     def close(self) -> None:
         """Stop cleanly, leaving the view for the next start."""
         self.commit()  # The names that the last commit freed.
+        self.history.wait()
         leave_stamp(self.data / VIEW, self.graph, self.manifest.id, self.head.commit)
         self.rocks.close()
 
     def abandon(self) -> None:
         """Let go of the store as a crash would."""
+        with contextlib.suppress(CannotRun):
+            self.history.wait()
         self.rocks.close()
+
+    def _write(self, batch: Batch) -> None:
+        """The history has a thread of its own, and no write may slip in between another and its sync."""
+        with self._writing:
+            self.rocks.write(batch)
 
     def _open_store(self, assumed_links: int | None) -> None:
         manifest = read_manifest(self.data)

@@ -2,16 +2,23 @@
 
 import contextlib
 import fcntl
+import hashlib
 import logging
 import tempfile
 from pathlib import Path
+
+import msgspec
 
 from ripplerank_ingest import events as ev
 
 from .graph import reading
 from .index import Index
 from .native.jit import CACHE
+from .queries import reports  # noqa: F401 - registers them.
+from .queries.registry import QUERIES
 from .queries.verify import Nothing, verify
+from .reports import loops
+from .store import traces
 from .trial import trial
 
 log = logging.getLogger(__name__)
@@ -23,13 +30,19 @@ def compile_once() -> None:
     """Processes that start together take turns, so that only the first compiles."""
     with contextlib.suppress(OSError):  # Without a cache, each function is compiled when it is first called.
         CACHE.mkdir(parents=True, exist_ok=True)
-        with (CACHE / "complete").open("a") as marker:
+        with (CACHE / _marker_name()).open("a") as marker:
             fcntl.flock(marker, fcntl.LOCK_EX)
             if not Path(marker.name).stat().st_size:
                 log.info("Compiling the scorer for this machine. That takes about a minute, this once.")
                 with tempfile.TemporaryDirectory() as folder:
                     _use_everything(Path(folder))
                 marker.write("\n")
+
+
+def _marker_name() -> str:
+    """These files hold compiled code too, but nothing else calls it, so they need no cache of their own."""
+    sources = b"".join(Path(str(module.__file__)).read_bytes() for module in (loops, traces))
+    return f"complete-{hashlib.sha256(sources).hexdigest()[:16]}"
 
 
 def _use_everything(data: Path) -> None:
@@ -42,6 +55,20 @@ def _use_everything(data: Path) -> None:
         reading.links_between(index.graph, reading.site_pages(index.graph, 0), [1])
     reading.site_domain(index.graph, "a.example")
     verify(index, Nothing()).work()
+    _use_reports(index)
     index.abandon()
     Index(data).close()
     Index(data).abandon()
+
+
+def _use_reports(index: Index) -> None:
+    index.history.begin_day(index.graph, index.today + 1)
+    index.apply([ev.LinkAdded(_HOME + "a", _OTHER), ev.LinkRemoved(_OTHER, _HOME)])
+    index.commit()
+    for name, params in {
+        "overview": {"url": _HOME},
+        "anchors": {"url": _OTHER, "format": "csv"},
+        "opportunities": {"url": _HOME, "path": "/"},
+    }.items():
+        report, kind = QUERIES[name]
+        report(index, msgspec.convert(params, kind))

@@ -1,0 +1,28 @@
+import click
+
+from ._report import Show, table_options, typed_urls
+
+_SHOWN = {
+    "ur": "UR",
+    "dr": "DR",
+    "backlinks": "Backlinks",
+    "ref_domains": "Ref. domains",
+    "links": "Links",
+    "would_pass": "Would pass",
+    "url": "URL",
+    "error": "",
+}
+
+
+@click.command("compare")
+@click.argument("urls", metavar="URL...", nargs=-1, required=True)
+@table_options
+def command(show: Show, urls: tuple[str, ...]) -> None:
+    """Compare up to 1,000 pages, and what a link from each would pass.
+
+    With - as the only URL, read one from each line of standard input.
+    """
+    listed = typed_urls(urls)
+    show(
+        "/v1/compare", _SHOWN, empty="No addresses were given.", body={"urls": listed}, table_rows=len(listed)
+    )
