@@ -28,7 +28,7 @@ TIMEOUT_SECONDS = 60
 MAX_EXPANSION = 200
 EXPANSION_ALLOWANCE_BYTES = 64 << 20
 _BOMB = f"it unpacks to over {MAX_EXPANSION} times its size; if that is right, unpack it first"
-_READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, HTTPException)
+READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, HTTPException)
 
 
 class Stream(io.RawIOBase):
@@ -63,7 +63,7 @@ class Stream(io.RawIOBase):
     def _fetch(self, size: int) -> bytes:
         try:
             data = self._read(size)
-        except _READ_ERRORS as error:
+        except READ_ERRORS as error:
             raise Damaged("it is cut off" if isinstance(error, EOFError) else str(error)) from None
         self.count += len(data)
         self._watch(self.count, size > 0 and not data)
@@ -106,7 +106,7 @@ def open_source(name: str, progress: Progress) -> Iterator[Stream | Workbook]:
 
 def _open_local(name: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | None]:
     try:
-        if name == STANDARD_INPUT:
+        if name == STANDARD_INPUT and sys.stdin:
             return stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False)), None
         return stack.enter_context(open(name, "rb")), os.path.getsize(name) or None
     except OSError as error:
@@ -136,7 +136,7 @@ def _unzip(stream: Stream, stack: ExitStack) -> Stream | Workbook:
         if len(members) != 1:
             raise BadFile(f"it is an archive of {len(members)} files; unpack it, or save it as CSV or .xlsx")
         return Stream(archive.open(members[0]).read, lambda count, ended: None)
-    except zipfile.BadZipFile:
+    except (*READ_ERRORS, UnicodeError):
         raise Damaged("the zip or .xlsx file has lost its index") from None
     except RuntimeError:
         raise BadFile("the archive is encrypted or packed in an unusual way; unpack it first") from None

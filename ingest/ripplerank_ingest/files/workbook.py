@@ -1,8 +1,6 @@
 """Reads a sheet of an .xlsx workbook as batches of rows, without holding the sheet in memory."""
 
 import warnings
-import zipfile
-import zlib
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -13,21 +11,12 @@ from .batch import Batch
 from .layout import HEAD_ROWS, Layout, find_layout
 from .options import Options
 from .report import BadFile, Damaged, Report, quote
-from .source import Progress, Workbook
+from .source import READ_ERRORS, Progress, Workbook
 from .tables import Table
 
 _BATCH_ROWS = 10_000
 # An XML parser's error is a SyntaxError.
-_READ_ERRORS = (
-    OSError,
-    EOFError,
-    LookupError,
-    SyntaxError,
-    TypeError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+_READ_ERRORS = (*READ_ERRORS, LookupError, RuntimeError, SyntaxError, TypeError, ValueError)
 
 # It warns of the styles and extensions that it would drop on saving, and nothing is saved here.
 warnings.filterwarnings("ignore", module="openpyxl")
