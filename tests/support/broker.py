@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
-from kafka import KafkaAdminClient, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 from tests.support.needs import ROOT, program
 
@@ -77,6 +77,11 @@ class Broker:
 
     def admin(self):
         return KafkaAdminClient(bootstrap_servers=self.servers)
+
+    def end_offsets(self, topic):
+        with closing(KafkaConsumer(bootstrap_servers=self.servers)) as consumer:
+            partitions = [TopicPartition(topic, index) for index in consumer.partitions_for_topic(topic)]
+            return {at.partition: offset for at, offset in consumer.end_offsets(partitions).items()}
 
     @contextmanager
     def plain_producer(self, **options):
