@@ -1,0 +1,58 @@
+"""The wheel, and an install from the repository, run the main job outside the checkout."""
+
+import json
+import subprocess
+import sys
+import sysconfig
+import urllib.request
+import venv
+import zipfile
+
+import pytest
+
+from tests.support.local import link
+from tests.support.needs import ROOT, lacking, program
+from tests.support.service import json_lines
+
+
+def pip(*args):
+    subprocess.run([sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", *args], check=True)
+
+
+def wheel(folder):
+    pip("wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+    (path,) = folder.glob("*.whl")
+    with zipfile.ZipFile(path) as archive:
+        assert all(name.startswith("ripplerank") for name in archive.namelist())
+        assert sum(file.file_size for file in archive.infolist() if "/demo/" in file.filename) < 2_000_000
+    return path
+
+
+def repository(_):
+    program("git")
+    return f"git+{ROOT.as_uri()}" if (ROOT / ".git").exists() else lacking("needs a git checkout")
+
+
+@pytest.mark.parametrize("source", [wheel, repository])
+def test_an_install_imports_looks_up_and_serves_its_page_and_extension(tmp_path, source):
+    venv.create(home := tmp_path / "venv")
+    pip("--python", home / "bin/python", "install", "--no-deps", source(tmp_path))
+    # This lends it our libraries. It does not lend it the checkout, as `.pth` files are not read in turn.
+    (packages,) = home.glob("lib/*/site-packages")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    command, options = home / "bin/ripplerank", {"cwd": tmp_path, "stdout": subprocess.PIPE}
+
+    with subprocess.Popen([command, "serve", "--data", "data", "--port", "0"], **options) as serving:
+        try:
+            url = serving.stdout.readline().split()[-1].decode()
+            events = json_lines([link("https://a.example/", "https://b.example/")])
+            subprocess.run([command, "import", "-", "--data", "data"], input=events, check=True, **options)
+            found = subprocess.run([command, "lookup", "b.example", "--json", "--server", url], **options)
+            assert json.loads(found.stdout)["dr"] == 0.5
+            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            for path in ("/", "/extension/theme.css", "/extension/chrome.zip", "/openapi.json"):
+                with opener.open(url + path) as answer:
+                    assert len(answer.read()) > 200
+        finally:
+            serving.terminate()
+    assert serving.returncode == 0

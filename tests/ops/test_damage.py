@@ -1,0 +1,100 @@
+"""A damaged store is refused and left as it is, or else opens with everything in it."""
+
+import json
+import shutil
+
+import pytest
+
+from ripplerank_scorer.errors import CannotRun
+from tests.support.local import Local
+from tests.support.sample import SAMPLE, one_line_error, sample_events
+from tests.support.service import run_cli
+
+LATER = sample_events(3, 300)
+DAMAGE = {
+    "removed": lambda path: path.unlink(),
+    "emptied": lambda path: path.write_bytes(b""),
+    "halved": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+    "clipped": lambda path: path.write_bytes(path.read_bytes()[:-3]),
+    "altered": lambda path: path.write_bytes(altered(path.read_bytes())),
+}
+FILES = [
+    "manifest.json",
+    *(
+        f"store/{name}"
+        for name in (
+            "*.sst",
+            "*.log",
+            "MANIFEST-*",
+            "CURRENT",
+            "OPTIONS-*",
+            "*.json",
+            "IDENTITY",
+            "last-write",
+        )
+    ),
+]
+
+
+def altered(content):
+    middle = len(content) // 2
+    return (
+        content[:middle] + bytes(byte ^ 0xFF for byte in content[middle : middle + 4]) + content[middle + 4 :]
+    )
+
+
+def precious(data):
+    patterns = ("manifest.json", "store/*.sst", "store/*.log")
+    return {
+        path: path.read_bytes() for pattern in patterns for path in data.glob(pattern) if path.stat().st_size
+    }
+
+
+@pytest.fixture(scope="module")
+def crashed(sample_folder, tmp_path_factory):
+    """The folder as a power cut would leave it: its newest commits are only in the log."""
+    folder = tmp_path_factory.mktemp("crashed")
+    with Local(shutil.copytree(sample_folder, folder / "live")) as local:
+        for first in range(0, len(LATER), 50):
+            local.send(LATER[first : first + 50])
+        return shutil.copytree(folder / "live", folder / "data", ignore=shutil.ignore_patterns("view"))
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("pattern", FILES)
+def test_any_damage_to_any_file_is_refused_or_harmless(crashed, tmp_path, pattern, damage):
+    data = shutil.copytree(crashed, tmp_path / "data")
+    DAMAGE[damage](max(data.glob(pattern), key=lambda path: (path.stat().st_size, path.name)))
+    before = precious(data)
+    try:
+        local = Local(data)
+    except CannotRun as error:
+        assert pattern in FILES[:5], "this file holds nothing that cannot be made again"
+        assert "backup" in str(error)
+        assert precious(data) == before
+    else:
+        with local:
+            local.history = SAMPLE + LATER
+            local.assert_exact()
+
+
+@pytest.mark.parametrize("damage", ["removed", "halved"])
+def test_a_damaged_view_is_rebuilt(stored, damage):
+    DAMAGE[damage](stored / "view/shown_pages")
+    with Local(stored) as local:
+        local.history = SAMPLE
+        local.assert_exact()
+
+
+def test_serve_refuses_a_damaged_store_in_one_line(stored):
+    DAMAGE["altered"](max(stored.glob("store/*.sst"), key=lambda path: path.stat().st_size))
+    before = precious(stored)
+    assert "restore a backup" in one_line_error(run_cli("serve", "--data", stored, "--port", 0))
+    assert precious(stored) == before
+
+
+def test_a_store_from_a_newer_version_is_refused_and_not_touched(stored):
+    (stored / "manifest.json").write_text(json.dumps({"format": 2, "shards": 8}))
+    before = {path: path.stat().st_mtime_ns for path in stored.glob("*/*")}
+    assert "upgrade Ripplerank" in one_line_error(run_cli("lookup", "a.example", "--data", stored))
+    assert {path: path.stat().st_mtime_ns for path in stored.glob("*/*")} == before
