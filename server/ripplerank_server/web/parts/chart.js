@@ -1,8 +1,9 @@
 // Ratings over time. A rating holds until its next point, so the lines step.
 
+/* global uPlot */
+
 import { h, refill } from "../lib/element.js";
 import { day } from "../lib/words.js";
-import uPlot from "../vendor/uplot/uPlot.esm.js";
 
 /** @typedef {{ time: number, ur: number, dr: number }} Point `time` is in milliseconds. */
 /** @typedef {"ur" | "dr"} Name */
