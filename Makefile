@@ -31,10 +31,11 @@ kafka:
 # The fault tests at full length, about an hour and a half. Repeat a run with `make soak SOAK_SEED=...`.
 SOAK_KILLS ?= 200
 SOAK_CHURN_S ?= 3600
+SOAK_SITES ?= *
 SOAK_SEED ?= $(shell date +%s)
 
 soak: $(VENV)/installed-test
-	SOAK_SEED=$(SOAK_SEED) SOAK_KILLS=$(SOAK_KILLS) SOAK_CHURN_S=$(SOAK_CHURN_S) SOAK_SITES='*' \
+	SOAK_SEED=$(SOAK_SEED) SOAK_KILLS=$(SOAK_KILLS) SOAK_CHURN_S=$(SOAK_CHURN_S) SOAK_SITES='$(SOAK_SITES)' \
 		$(BIN)/pytest -v -s tests/faults tests/test_kafka_stream.py $(ARGS)
 
 $(BIN)/pip:

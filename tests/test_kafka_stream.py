@@ -15,9 +15,10 @@ from ripplerank_ingest import Producer
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
 from tests.support import topics
 from tests.support.needs import shared
+from tests.support.sample import metric
 from tests.support.secure_broker import PASSWORD
 from tests.support.service import Service, eventually, json_lines
-from tests.support.streams import assert_intact, metric, node, random_events
+from tests.support.streams import assert_intact, node, random_events
 
 SITES = os.environ.get("SOAK_SITES", "git")
 """A pattern of names in docs-sites. `make soak` takes them all."""
@@ -42,7 +43,9 @@ def real_links():
 
 
 @pytest.mark.timeout(1800)
-def test_real_links_one_a_message_give_exact_ratings_despite_a_kill_in_mid_stream(tmp_path, broker, real_links):
+def test_real_links_one_a_message_give_exact_ratings_despite_a_kill_in_mid_stream(
+    tmp_path, broker, real_links
+):
     topic, messages = broker.new_topic(), one_a_message(real_links)
     half = len(messages) // 2
     with node(tmp_path, broker, topic) as service:
@@ -61,7 +64,19 @@ def test_real_links_one_a_message_give_exact_ratings_despite_a_kill_in_mid_strea
             for outcome in ("accepted", "rejected")
             for kind in ("added", "removed")
         )
-        assert read_again <= len(messages) - applied
+        assert len(messages) - half <= read_again <= len(messages) - applied
+
+
+@pytest.mark.timeout(1800)
+def test_the_same_links_give_exact_ratings_without_kafka(tmp_path, real_links):
+    half = len(real_links) // 2
+    with Service(tmp_path) as service:
+        for part in real_links[:half], real_links[half:]:
+            for first in range(0, len(part), 5000):
+                service.post("/v1/events", json_lines(part[first : first + 5000]))
+            service.kill()
+            service.start()
+        assert_intact(service, real_links)
 
 
 def test_a_watcher_sees_a_rating_rise_with_a_link_and_fall_without_it(tmp_path, broker):
@@ -105,7 +120,7 @@ def test_every_codec_counts_and_aborted_transactions_and_tombstones_do_not(tmp_p
         eventually(lambda: service.get("/v1/status")["offsets"] == {"0": 5 * 301 + 101 + 201})
         assert_intact(service, events + committed)
         assert service.get("/v1/rejects") == {"rejects": []}
-        assert metric(service, "ripplerank_kafka_lag") == 0
+        assert service.get("/v1/status")["lag"] == 0
 
 
 def test_posted_events_go_through_the_topic_and_only_through_it(tmp_path, broker):
@@ -129,4 +144,6 @@ def test_serve_logs_in_over_tls_and_keeps_the_password_to_itself(tmp_path, secur
     with node(tmp_path, settings, settings.topic, *options) as service:
         service.send(events)
         assert_intact(service, events)
-    assert not [path for path in tmp_path.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
+    assert not [
+        path for path in tmp_path.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()
+    ]

@@ -26,7 +26,9 @@ def links(step, kind):
     """Links among pages, and into domains, that no other step has."""
     for number in range(EVENTS_PER_S // 2):
         site = f"https://site{number % 50}.example"
-        target = f"{site}/{step}/{number % 700}" if number % 5 else f"https://new{step}-{number % 300}.example/"
+        target = (
+            f"{site}/{step}/{number % 700}" if number % 5 else f"https://new{step}-{number % 300}.example/"
+        )
         source = f"{site}/{step}/{number % 450}" if number % 7 else f"{site}/"
         yield {"type": kind, "source": source, "target": target, "anchor": f"link {step} {number}"}
 

@@ -74,7 +74,9 @@ def assert_holds(service, events):
 
 @pytest.mark.timeout(300 + 60 * KILLS)
 @pytest.mark.parametrize("with_kafka", [False, True], ids=["http", "kafka"])
-def test_after_every_kill_all_acknowledged_events_are_there_and_ratings_are_exact(tmp_path, request, with_kafka):
+def test_after_every_kill_all_acknowledged_events_are_there_and_ratings_are_exact(
+    tmp_path, request, with_kafka
+):
     chance, stream = random.Random(SEED), random_events(SEED)
     events = list(islice(stream, 1000))
     broker = with_kafka and request.getfixturevalue("broker")

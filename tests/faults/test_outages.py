@@ -1,12 +1,14 @@
 """The broker is down at start, and is killed in mid-stream."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from ripplerank_ingest import Producer
+from tests.support.sample import metric
 from tests.support.service import eventually, json_lines
-from tests.support.streams import assert_intact, await_topic, metric, node, random_events
+from tests.support.streams import assert_intact, await_topic, node, random_events
 
 
 def is_connected(service):
@@ -40,11 +42,14 @@ def test_with_the_broker_down_at_start_lookups_are_answered_and_ingest_begins_wh
 
 def test_a_broker_killed_in_mid_stream_costs_no_event_and_no_lookup(tmp_path, mortal_broker):
     topic, events = mortal_broker.new_topic(), list(islice(random_events(2), 20_000))
+    killed = threading.Event()
 
     def produce():
         with Producer(mortal_broker.servers, topic, patience_s=200) as producer:
             for number, event in enumerate(events):
                 producer.send(event)
+                if number == 15_000:
+                    killed.wait(120)
                 if number % 20 == 0:
                     time.sleep(0.002)
 
@@ -53,9 +58,12 @@ def test_a_broker_killed_in_mid_stream_costs_no_event_and_no_lookup(tmp_path, mo
         producing = threads.submit(produce)
         eventually(lambda: service.get("/v1/status")["links"] > 500)
         mortal_broker.kill()
+        killed.set()
         eventually(lambda: not is_connected(service))
 
-        posts = [threads.submit(service.request, "POST", "/v1/events", json_lines(events[:1])) for _ in range(8)]
+        posts = [
+            threads.submit(service.request, "POST", "/v1/events", json_lines(events[:1])) for _ in range(8)
+        ]
         assert service.rating("https://site1.example/")["known"]
         assert [post.result().status for post in posts] == [503] * 8
         assert service.request("GET", "/readyz").status == 200
@@ -66,4 +74,4 @@ def test_a_broker_killed_in_mid_stream_costs_no_event_and_no_lookup(tmp_path, mo
         producing.result()
         await_topic(service, mortal_broker, topic)
         assert_intact(service, events)
-        assert is_connected(service)
+        assert metric(service, "ripplerank_kafka_connected") == 1

@@ -1,10 +1,11 @@
 """A real Apache Kafka broker on loopback, started by deploy/kafka/run."""
 
 import itertools
+import random
 import socket
 import subprocess
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
@@ -15,9 +16,17 @@ _topic_numbers = itertools.count()
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in sockets]
+    """From below the range that the system hands out, so that none is taken while a broker is down."""
+    candidates = random.SystemRandom().sample(range(20_000, 32_000), 100)
+    return list(itertools.islice(filter(_is_free, candidates), count))
+
+
+def _is_free(port):
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
 
 
 class Broker:

@@ -91,11 +91,5 @@ def refusal(service):
         service.kill()
 
 
-def metric(service, name):
-    lines = service.request("GET", "/metrics").body.decode().splitlines()
-    (value,) = [line.removeprefix(name) for line in lines if line.startswith(name + " ")]
-    return float(value)
-
-
 def memory_mib(pid, field="RssAnon"):
     return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024

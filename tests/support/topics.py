@@ -76,9 +76,9 @@ def add_partitions(broker, topic, total):
             time.sleep(0.05)
 
 
-def transact(broker, topic, *transactions):
+def transact(broker, topic, *transactions, **options):
     """Send each `(values, committed)` as one transaction."""
-    with broker.plain_producer(transactional_id=topic) as producer:
+    with broker.plain_producer(transactional_id=topic, **options) as producer:
         producer.init_transactions()
         for values, committed in transactions:
             producer.begin_transaction()
