@@ -88,6 +88,6 @@ def whole_number(text: str) -> int:
 
 def _number(text: str) -> float:
     try:
-        return float(text.replace(",", "."))
+        return float(unicodedata.normalize("NFKC", text).replace(",", "."))
     except ValueError:
         return math.nan

@@ -74,14 +74,12 @@ def _by_numbers(rows: Rows, options: Options) -> Iterator[Layout]:
 
 
 def _without_header(rows: Rows, options: Options) -> Iterator[Layout]:
-    """The table starts on the first row that holds an address."""
-    start = next((i for i, row in enumerate(rows) if len(row) > 1 and any(map(cells.is_address, row))), None)
-    if start is None:
-        return
-    row = rows[start]
+    """The table starts on the first row that holds an address. The first whole one shows its columns."""
+    addressed = [i for i, row in enumerate(rows) if len(row) > 1 and any(map(cells.is_address, row))]
+    row = next((rows[i] for i in addressed if sum(map(bool, rows[i])) > 1), ())
     filled = [position for position, cell in enumerate(row) if cell]
     # Names that we do not know may mean anything: "id, website" is no ranking, nor "old, new" a link.
-    if len(filled) != 2 or (start and sum(map(bool, rows[start - 1])) > 1):
+    if len(filled) != 2 or ((start := addressed[0]) and sum(map(bool, rows[start - 1])) > 1):
         return
     first, second = filled
     if cells.is_address(row[first]) and cells.is_address(row[second]):

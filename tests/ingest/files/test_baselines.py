@@ -32,6 +32,12 @@ def test_each_list_gives_a_domain_the_highest_of_its_rows(index, table):
     assert report.read == report.baselines + sum(tally.count for tally in report.skipped.values())
 
 
+def test_a_gap_in_the_first_row_of_a_ranking_without_a_header_costs_only_that_row(index):
+    report = index.take(",a.example\n1000,b.example\n3000,c.example\n")
+    assert [reject.line for reject in report.rejects] == [1]
+    assert baselines(index) == [None, 91, 87, None]
+
+
 def test_a_rating_of_zero_does_not_remove_a_baseline(index):
     index.take("Domain,DR\na.example,40\n")
     index.take("Domain,DR\na.example,0\n")

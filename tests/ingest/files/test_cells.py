@@ -26,7 +26,9 @@ def test_anything_else_is_no_whole_number(text):
         cells.whole_number(text)
 
 
-@pytest.mark.parametrize(("text", "expected"), [("4,5", 4.5), ("4.500", 4.5), ("8.8E+01", 88), ("", 0)])
+@pytest.mark.parametrize(
+    ("text", "expected"), [("4,5", 4.5), ("4.500", 4.5), ("8.8E+01", 88), ("７２．５", 72.5), ("", 0)]
+)
 def test_a_mark_in_a_rating_is_a_decimal_point(text, expected):
     assert cells.rating(text) == expected
 
