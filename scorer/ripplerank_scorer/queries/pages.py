@@ -20,7 +20,7 @@ MOST_URLS = 10_000
 _encode = msgspec.json.Encoder().encode_lines
 
 
-class Urls(msgspec.Struct):
+class Addresses(msgspec.Struct):
     urls: Annotated[list[str], msgspec.Meta(max_length=MOST_URLS)]
 
 
@@ -29,7 +29,7 @@ class Site(msgspec.Struct):
 
 
 @query
-def pages(index: Index, params: Urls) -> Iterator[bytes]:
+def pages(index: Index, params: Addresses) -> Iterator[bytes]:
     """A line for each URL: its page, or null."""
     keys = [_key(index, url) for url in params.urls]
     for part in by_links(index.graph, reading.find(index.graph.page_names, keys)):

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from ripplerank_scorer.queries.pages import Urls
+from ripplerank_scorer.queries.pages import Addresses
 
 from ..node import Node
 from ..routing import json_response, route, stream_response
@@ -10,7 +10,7 @@ from ..routing import json_response, route, stream_response
 
 @route("POST", "/v1/pages")
 async def pages(node: Node, request: web.BaseRequest) -> web.StreamResponse:
-    params = {"urls": (await node.bodies.json(request, Urls)).urls}
+    params = {"urls": (await node.bodies.json(request, Addresses)).urls}
     return await stream_response(request, node.scorer.stream("pages", params))
 
 

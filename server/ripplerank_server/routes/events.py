@@ -1,5 +1,6 @@
 """Events in, and what became of them."""
 
+import msgspec
 from aiohttp import web
 
 from ripplerank_scorer.errors import Refused
@@ -8,14 +9,17 @@ from ..access import Right
 from ..node import Node
 from ..routing import json_response, route
 
-_WAIT = {"true": True, "1": True, "false": False, "0": False}
+
+class Waiting(msgspec.Struct):
+    wait: bool = False
 
 
 @route("POST", "/v1/events", Right.WRITE)
 async def events(node: Node, request: web.BaseRequest) -> web.Response:
-    wait = _WAIT.get(request.query.get("wait", "false").lower())
-    if wait is None:
-        raise Refused("`wait` is true or false")
+    try:
+        wait = msgspec.convert(dict(request.query), Waiting, strict=False).wait
+    except msgspec.ValidationError:
+        raise Refused("`wait` is true or false") from None
     identity, _ = node.opened()
     async with node.bodies.hold(request) as lines:
         return json_response(await node.intake.take(lines, identity, wait=wait))

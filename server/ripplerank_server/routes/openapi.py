@@ -1,0 +1,20 @@
+"""The API's description."""
+
+import asyncio
+
+from aiohttp import web
+
+from ..access import Right
+from ..node import Node
+from ..routing import json_response, route
+
+
+@route("GET", "/openapi.json", Right.OPEN)
+async def openapi(node: Node, request: web.BaseRequest) -> web.Response:
+    return json_response(await asyncio.to_thread(_document))
+
+
+def _document() -> bytes:
+    from ..openapi.document import document  # It loads every report, which a start need not wait for.
+
+    return document()
