@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import zlib
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,14 @@ class _Versioned(msgspec.Struct):
 class Manifest(_Versioned):
     id: str
     assumed_links: Annotated[int, msgspec.Meta(ge=1)]
+    checksum: int | None = None
+    """One wrong digit above would change every rating, or hide the history, without any other sign."""
+
+    def __post_init__(self) -> None:
+        expected = zlib.crc32(f"{int(self.id, 16)} {self.assumed_links}".encode())
+        if self.checksum not in (None, expected):
+            raise ValueError("it does not match its checksum")
+        self.checksum = expected
 
 
 def new_manifest(assumed_links: int | None) -> Manifest:

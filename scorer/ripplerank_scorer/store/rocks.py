@@ -86,7 +86,7 @@ class Rocks:
             # In two steps, because a synced `write` would hold the GIL while it waits for the disk.
             self._db.write(batch.raw)
             self._db.flush_wal(True)
-            os.pwrite(self._mark, self._db.latest_sequence_number().to_bytes(8), 0)
+            os.pwrite(self._mark, 2 * self._db.latest_sequence_number().to_bytes(8), 0)
 
     def checkpoint(self, folder: Path) -> None:
         """Make a new folder hold the store as it is now. Raises `Refused`, as the store itself is unharmed."""
@@ -144,4 +144,6 @@ def _read_only(folder: Path) -> contextlib.closing[rocksdict.Rdict]:
 
 
 def _read_mark(folder: Path) -> int:
-    return int.from_bytes((folder / _MARK).read_bytes()) if (folder / _MARK).exists() else 0
+    """The number stands twice, so that damage to the mark alone cannot condemn a sound store."""
+    mark = (folder / _MARK).read_bytes() if (folder / _MARK).exists() else b""
+    return int.from_bytes(mark[:8]) if mark[:8] == mark[8:] else 0
