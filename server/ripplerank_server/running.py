@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import signal
 import socket
 import ssl
 import sys
@@ -36,6 +37,7 @@ async def run(
     node, stop = Node(settings, scorer), asyncio.Event()
     for number in stop_signals():
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, stop_signals())
     sys.setswitchinterval(0.0005)  # Lookups must not wait long behind a worker thread.
 
     async def accompany() -> None:

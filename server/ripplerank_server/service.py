@@ -29,7 +29,7 @@ def serve(settings: Settings, companion: Companion) -> None:
     check_settings(settings)
     tls = tls_context(settings)
     _allow_many_sockets()
-    # Until the event loop takes these over, nothing needs saving.
+    # Until the scorer starts, nothing needs saving.
     for number in stop_signals():
         signal.signal(number, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
@@ -42,6 +42,8 @@ def serve(settings: Settings, companion: Companion) -> None:
         stack.callback(os.close, lock)
         stack.callback(folder.remove_note, settings.data)
         folder.check_room(settings.data)
+        # An interrupt would now lose track of the child, or break an import. It waits for the event loop.
+        signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals())
         scorer = Scorer(Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka), lock)
         stack.callback(scorer.kill)
 
