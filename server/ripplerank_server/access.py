@@ -19,6 +19,7 @@ from .settings import Settings
 
 _FORWARDING = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
 _EXTENSIONS = ("chrome-extension://", "moz-extension://")
+_FRAMES = ("iframe", "frame", "embed", "object")
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]+)?")
 
 
@@ -114,11 +115,9 @@ def _check_local(request: BaseRequest, needed: Right) -> None:
         )
     origin = headers.get("Origin")
     if origin is None:
-        # An image or script tag sends no origin. It could not read the answer, but it could time it.
-        embedded = (
-            headers.get("Sec-Fetch-Mode") == "no-cors" and headers.get("Sec-Fetch-Site") != "same-origin"
-        )
-        if needed is Right.OPEN or not embedded:
+        # An image, script or frame sends no origin. It could not read the answer, but it could time it.
+        embedded = headers.get("Sec-Fetch-Mode") == "no-cors" or headers.get("Sec-Fetch-Dest") in _FRAMES
+        if needed is Right.OPEN or not embedded or headers.get("Sec-Fetch-Site") == "same-origin":
             return
     elif origin == f"{request.scheme}://{host}" or (
         needed is not Right.WRITE and origin.startswith(_EXTENSIONS)

@@ -53,8 +53,9 @@ def test_without_tokens_a_foreign_origin_host_or_proxy_can_use_no_request(served
         assert watcher.status == 403
 
 
-def test_another_pages_image_tag_cannot_time_a_lookup(served):
-    headers = {"Sec-Fetch-Mode": "no-cors", "Sec-Fetch-Site": "cross-site"}
+@pytest.mark.parametrize(("mode", "place"), [("no-cors", "image"), ("navigate", "iframe")])
+def test_another_pages_image_or_frame_cannot_time_a_lookup(served, mode, place):
+    headers = {"Sec-Fetch-Mode": mode, "Sec-Fetch-Dest": place, "Sec-Fetch-Site": "cross-site"}
     assert {status(served, method, path, **headers) for method, path in GUARDED} == {403}
 
 
