@@ -55,11 +55,11 @@ class Api:
     def get(self, path: str, /, **params: Any) -> Any:
         return self._json("GET", path, params, None)
 
-    def post(self, path: str, /, body: Any = None, **params: Any) -> Any:
+    def post(self, path: str, body: Any = None, /, **params: Any) -> Any:
         """`body` is bytes, or a value to send as JSON."""
         return self._json("POST", path, params, body)
 
-    def parts(self, path: str, /, body: Any = None, **params: Any) -> Iterator[bytes]:
+    def parts(self, path: str, body: Any = None, /, **params: Any) -> Iterator[bytes]:
         """A streamed answer. With a body the request is a POST."""
         with self._request("GET" if body is None else "POST", path, params, body) as response:
             while part := response.read1(_PART_BYTES):
@@ -67,14 +67,14 @@ class Api:
             if response.length:  # A proxy gave a length, and `read1` does not hold the answer to it.
                 raise http.client.IncompleteRead(b"")
 
-    def blocks(self, path: str, /, body: Any = None, **params: Any) -> Iterator[bytes]:
+    def blocks(self, path: str, body: Any = None, /, **params: Any) -> Iterator[bytes]:
         """A streamed answer, in parts that are whole lines."""
         rest = b""
         for part in self.parts(path, body, **params):
             whole, end, rest = (rest + part).rpartition(b"\n")
             yield whole + end
 
-    def lines(self, path: str, /, body: Any = None, kind: Any = Any, **params: Any) -> Iterator[Any]:
+    def lines(self, path: str, body: Any = None, kind: Any = Any, /, **params: Any) -> Iterator[Any]:
         """The values of a streamed answer in JSON Lines."""
         for values in map(msgspec.json.Decoder(kind).decode_lines, self.blocks(path, body, **params)):
             yield from values
@@ -96,10 +96,10 @@ class Api:
         ]
 
     def site_pages(self, site: str) -> Iterator[str]:
-        return self.lines("/v1/site-pages", kind=str, site=site)
+        return self.lines("/v1/site-pages", None, str, site=site)
 
     def site_events(self, site: str) -> Iterator[Event]:
-        return self.lines("/v1/export", kind=Event, site=site)
+        return self.lines("/v1/export", None, Event, site=site)
 
     def _json(self, method: str, path: str, params: dict[str, Any], body: Any) -> Any:
         with self._request(method, path, params, body) as response:

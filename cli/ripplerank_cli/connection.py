@@ -55,7 +55,7 @@ def with_api(function: Callable[..., None], *, may_create: bool = True) -> Calla
 
 
 with_stored_api = functools.partial(with_api, may_create=False)
-"""For commands that copy the index: a mistyped folder must not give a good copy of nothing."""
+"""For commands that copy or check the index: a mistyped folder must not pass for a sound, empty one."""
 
 
 @contextlib.contextmanager

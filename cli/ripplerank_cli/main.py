@@ -27,6 +27,7 @@ class _Commands(click.Group):
         if cmd_name not in _MODULES:
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}").command
+        command.short_help = (command.help or "").partition("\n")[0]  # Else click cuts it to fit one line.
         for option in command.params:
             if isinstance(option, click.Option):
                 option.envvar = (

@@ -1,6 +1,7 @@
 """The wheel, and an install from the repository, run the main job outside the checkout."""
 
 import json
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -9,7 +10,10 @@ import venv
 import zipfile
 
 import pytest
+from numba.core.caching import UserProvidedCacheLocator
 
+from ripplerank_scorer.native.jit import CACHE
+from ripplerank_scorer.warm import compile_once
 from tests.support.local import link
 from tests.support.needs import ROOT, lacking, program
 from tests.support.service import json_lines
@@ -33,13 +37,27 @@ def repository(_):
     return f"git+{ROOT.as_uri()}" if (ROOT / ".git").exists() else lacking("needs a git checkout")
 
 
+def lend_compiled_code(packages, cache):
+    """numba files its code under the source's folder, so each install would compile for a minute."""
+    compile_once()
+    for source in (ROOT / "scorer").rglob("__init__.py"):
+        installed = packages / source.relative_to(ROOT / "scorer")
+        ours, theirs = (
+            UserProvidedCacheLocator.get_suitable_cache_subpath(path) for path in (source, installed)
+        )
+        if (CACHE / ours).exists():
+            shutil.copytree(CACHE / ours, cache / CACHE.name / theirs)
+
+
 @pytest.mark.parametrize("source", [wheel, repository])
-def test_an_install_imports_looks_up_and_serves_its_page_and_extension(tmp_path, source):
+def test_an_install_imports_looks_up_and_serves_its_page_and_extension(tmp_path, monkeypatch, source):
     venv.create(home := tmp_path / "venv")
     pip("--python", home / "bin/python", "install", "--no-deps", source(tmp_path))
     # This lends it our libraries. It does not lend it the checkout, as `.pth` files are not read in turn.
     (packages,) = home.glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    lend_compiled_code(packages, tmp_path / "cache")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     command, options = home / "bin/ripplerank", {"cwd": tmp_path, "stdout": subprocess.PIPE}
 
     with subprocess.Popen([command, "serve", "--data", "data", "--port", "0"], **options) as serving:

@@ -50,13 +50,21 @@ def test_verify_fails_when_a_served_rating_is_wrong(stored):
 
 
 def test_variables_name_the_server_token_and_form_and_what_is_typed_wins(locked, served):
-    variables = {"RIPPLERANK_SERVER": locked.url, "RIPPLERANK_TOKEN": READ_TOKEN + "\n", "RIPPLERANK_JSON": "1"}
-    assert json.loads(run_cli("lookup", "site1.example", env=variables).stdout) == locked.rating("site1.example")
+    variables = {
+        "RIPPLERANK_SERVER": locked.url,
+        "RIPPLERANK_TOKEN": READ_TOKEN + "\n",
+        "RIPPLERANK_JSON": "1",
+    }
+    assert json.loads(run_cli("lookup", "site1.example", env=variables).stdout) == locked.rating(
+        "site1.example"
+    )
     typed = served.cli("lookup", "site1.example", "--csv", env={**variables, "RIPPLERANK_TOKEN": "wrong"})
     assert typed.stdout.startswith("url,domain")
 
 
-@pytest.mark.parametrize(("token", "words"), [("wrong", "needs a valid token"), ("two\nlines", "copy it again")])
+@pytest.mark.parametrize(
+    ("token", "words"), [("wrong", "needs a valid token"), ("two\nlines", "copy it again")]
+)
 def test_a_wrong_token_is_one_line_that_does_not_repeat_it(locked, token, words):
     message = one_line_error(run_cli("lookup", "a.example", "--server", locked.url, "--token", token))
     assert words in message and token[:3] not in message

@@ -24,7 +24,9 @@ def test_several_commands_at_once_on_a_new_folder_all_count(tmp_path):
 
     with ThreadPoolExecutor(5) as pool:
         assert [(done.returncode, done.stderr) for done in pool.map(add, range(5))] == [(0, "")] * 5
-    assert json.loads(run_cli("lookup", "all.example", "--json", "--data", tmp_path).stdout)["ref_domains"] == 5
+    assert (
+        json.loads(run_cli("lookup", "all.example", "--json", "--data", tmp_path).stdout)["ref_domains"] == 5
+    )
     eventually(lambda: not is_in_use(tmp_path))
 
 

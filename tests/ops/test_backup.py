@@ -91,9 +91,9 @@ def test_a_backup_replaces_no_file_and_names_a_place_that_it_cannot_write(served
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-@pytest.mark.parametrize("command", ["backup", "export"])
-def test_a_mistyped_data_folder_is_not_copied_as_an_empty_index(tmp_path, command):
-    assert "no store" in one_line_error(run_cli(command, tmp_path / "out", "--data", tmp_path / "typo"))
+@pytest.mark.parametrize("command", ["backup -", "export", "verify"])
+def test_a_mistyped_data_folder_does_not_pass_for_an_empty_index(tmp_path, command):
+    assert "no store" in one_line_error(run_cli(*command.split(), "--data", tmp_path / "typo"))
     assert not list(tmp_path.iterdir())
 
 

@@ -99,7 +99,7 @@ class Service:
     def scorer_pid(self):
         return int(Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().split()[0])
 
-    def request(self, method, path, body=None, headers=None, **params):
+    def request(self, method, path, /, body=None, headers=None, **params):
         """Any answer, with `status`, `headers`, `body` and `json()`. A header set to None is left out."""
         if body is not None and not isinstance(body, bytes):
             body = json.dumps(body).encode()
@@ -113,10 +113,10 @@ class Service:
         with answer:
             return Answer(answer.status, answer.headers, answer.read())
 
-    def get(self, path, **params):
+    def get(self, path, /, **params):
         return self.request("GET", path, **params).ok()
 
-    def post(self, path, body=None, **params):
+    def post(self, path, /, body=None, **params):
         return self.request("POST", path, body, **params).ok()
 
     def send(self, events):

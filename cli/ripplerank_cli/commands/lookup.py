@@ -7,6 +7,7 @@ import click
 from ..api import Api
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
+from ._report import typed_urls
 
 _URLS_A_REQUEST = 1000
 RATING_FIELDS = (
@@ -25,20 +26,15 @@ _SHOWN = {
 
 
 @click.command("lookup")
-@click.argument("urls", metavar="URL...", nargs=-1, required=True)
+@click.argument("typed", metavar="URL...", nargs=-1, required=True)
 @form_options
 @with_api
-def command(api: Api, form: Form, urls: tuple[str, ...]) -> None:
+def command(api: Api, form: Form, typed: tuple[str, ...]) -> None:
     """Show the UR and DR of pages.
 
     With - as the only URL, read one from each line of standard input.
     """
-    if urls == ("-",):
-        urls = tuple(
-            filter(None, map(str.strip, sys.stdin.buffer.read().decode("utf-8-sig", "replace").splitlines()))
-        )
-    urls = tuple(url.encode(errors="replace").decode() for url in urls)
-    errors = []
+    urls, errors = typed_urls(typed), []
 
     def rows() -> Iterator[dict[str, Any]]:
         for first in range(0, len(urls), _URLS_A_REQUEST):

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ripplerank_scorer.errors import CannotRun
+from ripplerank_scorer.protocol import VIEW
 from ripplerank_scorer.store.manifest import MANIFEST, sync_folder
 from ripplerank_server import folder
 
@@ -27,14 +28,14 @@ def command(source: Path, data: Path) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if source.is_dir():
         source = _newest(source)
-    _refuse_a_store(data)
+    _refuse_a_store(data, MANIFEST)
     with contextlib.ExitStack() as stack:
         stack.callback(os.close, folder.lock_folder(data))
-        _refuse_a_store(data)
         draft, bar = stack.enter_context(folder.scratch(data)), stack.enter_context(progress("none"))
         task = bar.add_task("Unpacking", total=None)
         unpack(source, draft)
         bar.update(task, description="Loading and checking")
+        _refuse_a_store(data, *(part.name for part in draft.iterdir()), VIEW)
         try:
             summary = _load(draft)
         except CannotRun as error:
@@ -54,11 +55,8 @@ def _newest(backups: Path) -> Path:
     return dated[-1]
 
 
-def _refuse_a_store(data: Path) -> None:
-    from ripplerank_scorer.index import STORE
-    from ripplerank_scorer.protocol import VIEW
-
-    if any((data / name).exists() for name in (MANIFEST, STORE, VIEW)):
+def _refuse_a_store(data: Path, *parts: str) -> None:
+    if any((data / name).exists() for name in parts):
         raise CannotRun(
             f"{data} holds a store already; restore into a new folder with --data, or move it away"
         )

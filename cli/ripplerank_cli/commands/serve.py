@@ -34,7 +34,9 @@ _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--demo", is_flag=True, help="Serve sample links that keep changing, from a throwaway folder.")
 @click.option(
-    "--assumed-links", type=click.IntRange(1, 1000), help="The least divisor, for a new store.  [default: 10]"
+    "--assumed-links",
+    type=click.IntRange(1, 1000),
+    help="A page with fewer links is taken to have this many. Fixed when a store is made.  [default: 10]",
 )
 @click.option("--read-token", help="The token that lookups and reports need.")
 @click.option("--write-token", help="The token that events need. It may read too.")
@@ -49,10 +51,14 @@ _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
     "--accept-gap", "kafka_accept_gap", is_flag=True, help="Go on although the topic has lost events."
 )
 @click.option("--kafka-group", default="ripplerank", show_default=True, help="The group that lag tools see.")
-@click.option("--kafka-security-protocol", type=click.Choice(SECURITY_PROTOCOLS), default="PLAINTEXT")
-@click.option("--kafka-sasl-mechanism", type=click.Choice(SASL_MECHANISMS))
-@click.option("--kafka-sasl-username")
-@click.option("--kafka-sasl-password")
+@click.option(
+    "--kafka-security-protocol", type=click.Choice(SECURITY_PROTOCOLS), default="PLAINTEXT", show_default=True
+)
+@click.option(
+    "--kafka-sasl-mechanism", type=click.Choice(SASL_MECHANISMS), help="How to log in.  [default: PLAIN]"
+)
+@click.option("--kafka-sasl-username", help="Who to log in as.")
+@click.option("--kafka-sasl-password", help="Its password. Prefer the variable, which `ps` does not show.")
 @click.option("--kafka-ca-file", type=_FILE, help="The PEM certificates that vouch for the brokers.")
 @click.option("--kafka-cert-file", type=_FILE, help="A client certificate.")
 @click.option("--kafka-key-file", type=_FILE, help="Its private key.")

@@ -1,13 +1,13 @@
 import click
 
 from ..api import Api
-from ..connection import with_api
+from ..connection import with_stored_api
 from ..output import Form, form_options, print_rows, progress
 
 
 @click.command("verify")
 @form_options
-@with_api
+@with_stored_api
 def command(api: Api, form: Form) -> None:
     """Check every rating by solving again with another method.
 
