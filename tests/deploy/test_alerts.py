@@ -42,7 +42,10 @@ CASES = {
     "broker away": ({"ripplerank_kafka_connected": "0x40"}, "BrokerAway"),
     "rejects": ({'ripplerank_events_total outcome="rejected",type="malformed"': "0+500x40"}, "Rejecting"),
     "slow": ({'ripplerank_lookup_seconds_bucket route="/v1/rating",le="0.001"': "0+900x40"}, "SlowLookups"),
-    "busy for long": ({'ripplerank_http_requests_total route="/v1/events",status="429"': "0+5x40"}, "Refusing"),
+    "busy for long": (
+        {'ripplerank_http_requests_total route="/v1/events",status="429"': "0+5x40"},
+        "Refusing",
+    ),
     "disk low": ({"ripplerank_disk_free_bytes": f"{5 * GIB}x40"}, "DiskLow"),
     "small disk full": (
         {"ripplerank_disk_free_bytes": f"{GIB // 4}x40", "ripplerank_disk_size_bytes": f"{GIB}x40"},

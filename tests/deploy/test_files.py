@@ -12,7 +12,9 @@ from ripplerank_cli.main import main
 from tests.support.needs import ROOT, program
 
 DEPLOY = ROOT / "deploy"
-DOCKERFILE, UNIT, COMPOSE = ((DEPLOY / name).read_text() for name in ("Dockerfile", "ripplerank.service", "compose.yaml"))
+DOCKERFILE, UNIT, COMPOSE = (
+    (DEPLOY / name).read_text() for name in ("Dockerfile", "ripplerank.service", "compose.yaml")
+)
 
 
 def test_the_compose_file_fits_the_specification():
@@ -48,7 +50,10 @@ def test_the_build_context_holds_all_that_the_wheel_is_made_of():
 
 def test_the_images_health_check_passes_on_a_ready_service_that_needs_tokens(locked):
     code = re.search(r'CMD \["python", "-c", "(.*)"\]', DOCKERFILE)[1]
-    assert subprocess.run([sys.executable, "-c", code.replace("8714", locked.url.rpartition(":")[2])]).returncode == 0
+    assert (
+        subprocess.run([sys.executable, "-c", code.replace("8714", locked.url.rpartition(":")[2])]).returncode
+        == 0
+    )
 
 
 def test_systemd_finds_no_fault_in_the_unit(tmp_path):

@@ -33,7 +33,11 @@ def prometheus(locked, tmp_path_factory):
     locked.post("/v1/verify")
     client, address = Service(folder), f"127.0.0.1:{free_ports(1)[0]}"
     client.url, client.token = f"http://{address}", ""
-    options = {"config.file": folder / "prometheus.yml", "storage.tsdb.path": folder / "db", "web.listen-address": address}
+    options = {
+        "config.file": folder / "prometheus.yml",
+        "storage.tsdb.path": folder / "db",
+        "web.listen-address": address,
+    }
     command = [program("prometheus"), *(f"--{name}={value}" for name, value in options.items())]
     with (folder / "log").open("w") as log, subprocess.Popen(command, stderr=log) as process:
         try:
@@ -57,7 +61,9 @@ def test_every_metric_in_the_rules_the_dashboard_and_the_manual_exists(prometheu
     text = (SHIPPED / "alerts.yml").read_text() + DASHBOARD + (ROOT / "docs/operations.md").read_text()
     named = set(re.findall(r"\bripplerank_\w+", text))
     scraped = prometheus.get("/api/v1/label/__name__/values")["data"]
-    assert len(named) > 20 and named - {*scraped, *(name.removesuffix("_bucket") for name in scraped)} == set()
+    assert (
+        len(named) > 20 and named - {*scraped, *(name.removesuffix("_bucket") for name in scraped)} == set()
+    )
 
 
 def test_every_panel_of_the_dashboard_gets_data(prometheus):
@@ -69,7 +75,9 @@ def test_every_panel_of_the_dashboard_gets_data(prometheus):
 def test_the_rules_evaluate_and_none_says_that_a_healthy_service_is_out(prometheus):
     rules = prometheus.get("/api/v1/rules")["data"]["groups"][0]["rules"]
     assert {rule["health"] for rule in rules} == {"ok"}
-    assert not query(prometheus, 'ALERTS{alertname=~"Ripplerank(Down|NotReady|ScorerSilent|Stalled|BrokerAway)"}')
+    assert not query(
+        prometheus, 'ALERTS{alertname=~"Ripplerank(Down|NotReady|ScorerSilent|Stalled|BrokerAway)"}'
+    )
 
 
 def test_promtool_finds_no_fault_in_the_metrics(locked):
