@@ -18,7 +18,7 @@ def send_share(g: Record, id: int, share: float) -> None:
         page.flags |= IN_UNDO_LOG
         undo = new_row(g.pages_undo)
         undo.page, undo.share = id, page.share
-    amount = -float(page.share)
+    amount = 0.0 - page.share  # In 64 bits: compiled, `float` would leave it in 32.
     page.share = share
     amount += page.share  # As it was rounded, so that the same amount can be taken back.
     g.pushes += 1
