@@ -57,6 +57,12 @@ export function caption(/** @type {{ ur: Score, dr: Score }} */ { ur, dr }) {
   return `UR ${ur.text} · DR ${dr.text}`;
 }
 
+/** The middle one of some ratings. */
+export function median(/** @type {number[]} */ values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return sorted.length ? (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 : undefined;
+}
+
 const EXACT = new Intl.NumberFormat("en");
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 

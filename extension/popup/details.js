@@ -3,6 +3,7 @@
 import { explorer, request } from "../lib/api.js";
 import { byId, setText } from "../lib/dom.js";
 import { score } from "../lib/rating.js";
+import { bare } from "../lib/text.js";
 import { showHistory } from "./history.js";
 
 /** @import { Settings } from "../lib/settings.js" */
@@ -11,7 +12,7 @@ import { showHistory } from "./history.js";
 // A page's rating can change many times a second, and reports cost the server more than lookups do.
 const REST_MS = 1000;
 
-/** @type {{ settings: Settings, url: string } | undefined} */
+/** @type {{ settings: Settings, url: string, internal: boolean } | undefined} */
 let wanted;
 let shownUrl = "";
 let loading = false;
@@ -21,24 +22,26 @@ let loading = false;
  * @param {Settings} settings
  * @param {import("../lib/rating.js").Rating} rating
  */
-export async function showDetails(settings, { url, known }) {
+export async function showDetails(settings, { url, known, backlinks }) {
   if (!known || url !== shownUrl) byId("history").hidden = byId("strongest").hidden = true;
   shownUrl = known ? url : "";
-  wanted = known ? { settings, url } : undefined;
+  wanted = known ? { settings, url, internal: !backlinks } : undefined;
   if (loading) return;
   loading = true;
   while (wanted) {
     const page = wanted;
     wanted = undefined;
     const query = `url=${encodeURIComponent(page.url)}`;
-    const [overview, backlinks] = await Promise.all(
-      [`/v1/overview?${query}`, `/v1/backlinks?${query}&limit=3`].map((path) =>
+    const kind = page.internal ? "internal" : "external";
+    const [overview, links] = await Promise.all(
+      [`/v1/overview?${query}`, `/v1/backlinks?${query}&kind=${kind}&limit=3`].map((path) =>
         request(page.settings, path).catch(() => null),
       ),
     );
     if (page.url !== shownUrl) continue;
     showHistory(overview?.history ?? []);
-    showBacklinks(page.settings.server, backlinks?.rows ?? []);
+    setText(byId("strongest-title"), page.internal ? "Strongest internal links" : "Strongest backlinks");
+    showBacklinks(page.settings.server, links?.rows ?? []);
     await new Promise((resolve) => setTimeout(resolve, REST_MS));
   }
   loading = false;
@@ -59,7 +62,7 @@ function showBacklinks(server, backlinks) {
     const link = row.querySelector("a");
     link?.setAttribute("href", explorer.page(server, backlink.source));
     link?.setAttribute("title", backlink.source);
-    setText(link, backlink.source.replace(/^https?:\/\/(www\.)?/, ""));
+    setText(link, bare(backlink.source));
     setText(row.querySelector("bdi"), backlink.anchor ? `“${backlink.anchor}”` : "");
     for (const [column, name] of /** @type {const} */ (["ur", "dr"]).entries()) {
       const cell = row.querySelectorAll("b")[column];

@@ -21,7 +21,8 @@ export function showHistory(history) {
     const values = history.map((point) => point[name]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
     const scale = CHART.swing / Math.max(high - low, LEAST_RANGE);
-    const ys = values.map((value) => CHART.middle - scale * (value - (low + high) / 2));
+    const centre = Math.max((low + high) / 2, LEAST_RANGE / 2);
+    const ys = values.map((value) => CHART.middle - scale * (value - centre));
     // A rating holds its value until the next point, so the line steps.
     const steps = ys.map((y, index) => `H${(offsets[index] / days) * CHART.today}V${y}`);
     const line = `M0 ${ys[0]}${steps.join("")}H${CHART.right}`;

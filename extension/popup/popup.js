@@ -5,6 +5,7 @@ import { byId, setText } from "../lib/dom.js";
 import { caption, count, scores } from "../lib/rating.js";
 import { DEFAULTS, loadSettings, parseSites, saveSettings } from "../lib/settings.js";
 import { explain } from "../lib/state.js";
+import { bare, readable, shellCommand } from "../lib/text.js";
 import { showDetails } from "./details.js";
 import { showGauge } from "./gauge.js";
 
@@ -50,7 +51,7 @@ function show(/** @type {TabState} */ latest) {
   const { state } = tab;
   const page = /^https?:/.test(tab.address) ? new URL(tab.address) : undefined;
   setText(byId("host"), page?.host ?? "Ripplerank");
-  setText(byId("path"), page ? page.pathname + page.search : "");
+  setText(byId("path"), page ? readable(page.pathname + page.search) : "");
   byId("ignore").hidden = state.kind === "withheld";
   byId("rated").hidden = state.kind !== "rated";
   byId("unrated").hidden = state.kind === "rated";
@@ -85,7 +86,7 @@ function showRating(/** @type {Rating} */ rating) {
   byId("redirect").hidden = !rating.redirects_to;
   if (rating.redirects_to) {
     const target = byId("redirect-target", HTMLAnchorElement);
-    setText(target, rating.redirects_to);
+    setText(target, bare(rating.redirects_to));
     target.href = explorer.page(settings.server, rating.redirects_to);
   }
 
@@ -101,8 +102,5 @@ function showRating(/** @type {Rating} */ rating) {
 
 function crawlCommand(/** @type {string} */ site) {
   const server = settings.server === DEFAULTS.server ? [] : ["--server", settings.server];
-  // A host name may hold $, ; and quotes, and this goes into a shell.
-  const quote = (/** @type {string} */ word) =>
-    /^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  return ["ripplerank", "crawl", site, ...server].map(quote).join(" ");
+  return shellCommand("ripplerank", "crawl", site, ...server);
 }

@@ -2,7 +2,7 @@
 
 import { fetchRatings } from "../lib/api.js";
 import { screen } from "../lib/privacy.js";
-import { count, score, scores } from "../lib/rating.js";
+import { count, median, score, scores } from "../lib/rating.js";
 import { explain } from "../lib/state.js";
 import { toCsv } from "./csv.js";
 import { destination } from "./wrappers.js";
@@ -101,11 +101,14 @@ function describe(/** @type {Finding} */ { domain, page, site, note }) {
 function summarise(/** @type {Finding[]} */ findings) {
   const urs = findings.flatMap(({ page }) => page?.ur ?? []);
   const drs = findings.flatMap(({ site }) => site?.dr ?? []);
+  if (!drs.length)
+    return { figures: [], note: "The index rates none of these sites. Import a ranking of domains." };
   const weakest = findings.findIndex(({ page }) => page?.ur === Math.min(...urs));
   return {
     figures: [
-      figure("UR", median(urs), "median"),
-      figure("UR", findings[weakest]?.page?.ur, urs.length ? `weakest (#${weakest + 1})` : "weakest"),
+      ...(urs.length
+        ? [figure("UR", median(urs), "median"), figure("UR", Math.min(...urs), `weakest (#${weakest + 1})`)]
+        : []),
       figure("DR", median(drs), "median"),
     ],
     note: `${urs.length} of ${findings.length} with a UR`,
@@ -117,9 +120,4 @@ const figure = (name, value, note) => ({ name, score: score(value ?? null), note
 
 function referring(/** @type {number | undefined} */ domains) {
   return domains === undefined ? "" : `${count(domains)} ref. ${domains === 1 ? "domain" : "domains"}`;
-}
-
-function median(/** @type {number[]} */ values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return sorted.length ? (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 : undefined;
 }

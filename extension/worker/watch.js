@@ -60,7 +60,8 @@ export class Watch {
 
   close() {
     this.#closed = true;
-    this.#socket?.close();
+    // Browsers log a warning if a socket is closed while it connects, so that one is closed when it opens.
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.close();
   }
 
   async #run() {
@@ -93,7 +94,7 @@ export class Watch {
     const asking = setInterval(() => this.#subscribe(), ASK_AGAIN_MS);
     await new Promise((resolve) => {
       let silence = setTimeout(resolve, SILENCE_MS);
-      socket.onopen = () => this.#subscribe();
+      socket.onopen = () => (this.#closed ? socket.close() : this.#subscribe());
       socket.onclose = resolve;
       socket.onmessage = ({ data }) => {
         clearTimeout(silence);

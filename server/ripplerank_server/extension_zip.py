@@ -11,16 +11,16 @@ Browser = Literal["chrome", "firefox"]
 
 _PACKAGE = Path(__file__).parent
 # The wheel holds a copy inside this package. In a checkout it lies at the top.
-_SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parents[1] / "extension"
+SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parents[1] / "extension"
 _SUFFIXES = {".css", ".html", ".js", ".png", ".svg"}
 
 
 def build_zip(browser: Browser) -> bytes:
     """The extension as that browser installs it. The same source always gives the same bytes."""
     files = {"manifest.json": _manifest(browser)}
-    for path in sorted(_SOURCE.rglob("[!.]*")):
+    for path in sorted(SOURCE.rglob("[!.]*")):
         if path.suffix in _SUFFIXES:
-            files[path.relative_to(_SOURCE).as_posix()] = path.read_bytes()
+            files[path.relative_to(SOURCE).as_posix()] = path.read_bytes()
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():
@@ -32,7 +32,7 @@ def build_zip(browser: Browser) -> bytes:
 
 def _manifest(browser: Browser) -> bytes:
     """The shared manifest, less the other browser's keys, each of which would show the user a warning."""
-    manifest = json.loads((_SOURCE / "manifest.json").read_bytes())
+    manifest = json.loads((SOURCE / "manifest.json").read_bytes())
     if browser == "chrome":
         del manifest["background"]["scripts"], manifest["browser_specific_settings"]
     else:

@@ -10,7 +10,7 @@ from pathlib import Path
 from aiohttp import web
 
 from ..access import Right
-from ..extension_zip import _SOURCE as EXTENSION
+from ..extension_zip import SOURCE as EXTENSION
 from ..node import Node
 from ..routing import route
 
@@ -20,6 +20,7 @@ _FROM_EXTENSION = (
     "lib/api.js",
     "lib/dom.js",
     "lib/rating.js",
+    "lib/text.js",
     "popup/gauge.js",
     "theme.css",
     "worker/watch.js",

@@ -1,9 +1,8 @@
 // The explorer: the bar at the top, and which view each address has.
 
 import { current, go, reload } from "./lib/address.js";
-import { byId } from "./lib/shared.js";
+import { bare, byId } from "./lib/shared.js";
 import { forgetToken } from "./lib/token.js";
-import { bare } from "./lib/words.js";
 import { route } from "./router.js";
 import { brokenBacklinks, brokenLinks, redirects } from "./views/broken.js";
 import { changes } from "./views/changes.js";
@@ -46,7 +45,7 @@ const VIEWS = new Map([
     { path: "/pages", title: "Top pages", view: topPages },
     ...LINK_TABS,
     { path: "/broken", title: "Broken backlinks", view: brokenBacklinks },
-    { path: "/broken-links", title: "Broken links", view: brokenLinks },
+    { path: "/broken-links", title: "Broken internal links", view: brokenLinks },
     { path: "/redirects", title: "Redirects", view: redirects },
   ]),
 ]);

@@ -79,6 +79,7 @@ function present(content, { path }, moved) {
 
   tab?.scrollIntoView({ block: "nearest", inline: "center" });
   if (moved) scrollTo(0, 0);
-  const next = main.querySelector("[autofocus]") ?? (wasOnTab && tab) ?? ((moved || wasInside) && main);
+  // `autofocus` works only once in a document, so a view marks its first field as `start`.
+  const next = main.querySelector(".start") ?? (wasOnTab && tab) ?? ((moved || wasInside) && main);
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }

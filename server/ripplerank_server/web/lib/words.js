@@ -36,13 +36,9 @@ const DAYS = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "
 /** A day in UTC, given as `2027-01-02` or in milliseconds. */
 export const day = (/** @type {string | number} */ when) => DAYS.format(new Date(when));
 
-/** An address without the parts that make no difference to which page it is. */
-export const bare = (/** @type {string} */ url) => url.replace(/^https?:\/\/(www\.)?/i, "");
+/** The address with the scheme that a lookup assumes. */
+export const absolute = (/** @type {string} */ url) => (/^https?:\/\//i.test(url) ? url : `https://${url}`);
 
 /** The lines of pasted text that are not blank. */
 export const lines = (/** @type {string} */ text) =>
   text.split(/[\r\n]/).flatMap((line) => line.trim() || []);
-
-/** A word that a POSIX shell takes as it is. */
-export const shellWord = (/** @type {string} */ word) =>
-  /^[\w:/.@%+=,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -2,8 +2,8 @@
 
 import { viewOf } from "../lib/address.js";
 import { h, icon } from "../lib/element.js";
-import { score } from "../lib/shared.js";
-import { bare, signed, strength } from "../lib/words.js";
+import { bare, score } from "../lib/shared.js";
+import { absolute, signed, strength } from "../lib/words.js";
 
 /** @import { Child } from "../lib/element.js" */
 /** @import { Rating } from "../lib/shared.js" */
@@ -20,11 +20,10 @@ export function chip(/** @type {number | null} */ value) {
   return element;
 }
 
-/** A link that leaves the explorer. What is not a web address gets none. */
+/** A link that leaves the explorer. Whatever the address, its scheme is http or https. */
 export function outside(/** @type {string} */ url) {
-  if (!/^https?:\/\//i.test(url)) return null;
   const properties = {
-    href: url,
+    href: absolute(url),
     target: "_blank",
     rel: "noreferrer noopener",
     title: "Open the page itself",

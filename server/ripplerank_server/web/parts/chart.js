@@ -9,7 +9,8 @@ import { day } from "../lib/words.js";
 /** @typedef {"ur" | "dr"} Name */
 
 const HEIGHT = 190;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
+const MINUTE_MS = 60_000;
 // Filling the height with a move of a tenth would make it look like a leap.
 const LEAST_RANGE = 4;
 const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
@@ -65,6 +66,17 @@ export class Chart {
     this.#canvas.ariaLabel = this.#names.map(story).join(", ");
   }
 
+  /**
+   * The times at the two ends. A live line grows across its first minute, so that the axis stands still.
+   * @returns {[number, number]}
+   */
+  #period() {
+    const [first, last] = [this.#points.at(0)?.time ?? 0, this.#points.at(-1)?.time ?? 0];
+    return this.#unit === "days"
+      ? [Math.min(first, last - DAY_MS), last]
+      : [first, Math.max(last, first + MINUTE_MS)];
+  }
+
   /** The values under the pointer, or else the latest. */
   #showKey(/** @type {uPlot} */ plot) {
     const point = this.#points.at(plot.cursor.idx ?? -1);
@@ -95,19 +107,19 @@ export class Chart {
     return {
       width: 0,
       height: HEIGHT,
-      padding: [8, 24, 0, 0],
+      padding: [12, 24, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false } },
       hooks: { setCursor: [(plot) => this.#showKey(plot)], draw: [(plot) => this.#showKey(plot)] },
       scales: {
-        x: { time: false, range: (_, first, last) => [Math.min(first, last - STEPS[this.#unit][0]), last] },
+        x: { time: false, range: () => this.#period() },
         y: { range: (_, low, high) => padded(low, high) },
       },
       axes: [
         {
           ...axis,
           size: 24,
-          space: 84,
+          space: 64,
           grid: { show: false },
           incrs: () => STEPS[this.#unit],
           values: (_, times) => times.map(tick),

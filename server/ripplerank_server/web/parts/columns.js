@@ -12,7 +12,7 @@ export const counted = (key, title, hint) => ({
   key,
   title,
   hint,
-  cell: (row) => (row[key] ? whole(row[key]) : faint(row[key] === 0 ? "0" : "–")),
+  cell: (row) => (row[key] ? whole(row[key]) : faint(row[key] === 0 && row.known !== false ? "0" : "–")),
 });
 
 /** @type {(key: string, title: string, hint: string) => Column} */
@@ -20,7 +20,10 @@ export const carried = (key, title, hint) => ({
   key,
   title,
   hint,
-  cell: (row, rows) => key in row && passing(row[key], Math.max(...rows.map((other) => other[key] ?? 0))),
+  cell: (row, rows) =>
+    typeof row[key] === "number"
+      ? passing(row[key], Math.max(...rows.map((other) => other[key] ?? 0)))
+      : faint("–"),
 });
 
 /** @type {(key: string, title: string) => Column} */
@@ -36,7 +39,7 @@ export const dated = (key, title, hint) => ({
 
 /** A rating object can stand for a page that the index lacks. Other rows cannot. */
 const rated = (/** @type {any} */ row, /** @type {"ur" | "dr"} */ name) =>
-  chip("known" in row ? scores(row)[name].value : (row[name] ?? null));
+  chip(typeof row.known === "boolean" ? scores(row)[name].value : (row[name] ?? null));
 
 /** @type {Column} */
 export const UR = {

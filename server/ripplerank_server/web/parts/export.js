@@ -2,7 +2,7 @@
 
 import { fetchFile } from "../lib/api.js";
 import { fill, h, icon } from "../lib/element.js";
-import { bare } from "../lib/words.js";
+import { bare } from "../lib/shared.js";
 import { explain } from "./notices.js";
 
 /** @import { Query } from "../lib/address.js" */
@@ -23,7 +23,7 @@ export function exportButton(request, status) {
       const words = `ripplerank ${path.split("/").at(-1)} ${bare(String(query.url ?? query.site ?? ""))}`;
       const name = words
         .slice(0, 100)
-        .match(/[\w.]+/g)
+        .match(/[\p{L}\p{N}.]+/gu)
         ?.join("-");
       save(await fetchFile(path, { ...query, format: "csv" }, { body }), `${name}.csv`);
     } catch (error) {

@@ -96,6 +96,8 @@ export const siteParts = (/** @type {{ strength: number, base: number, top_up: n
       name: "Referring domains",
       value: Math.max(0, answer.strength - answer.base - answer.top_up),
     },
-    { kind: "baseline", name: "Top-up to its baseline", value: answer.top_up },
+    ...(answer.top_up
+      ? [/** @type {Part} */ ({ kind: "baseline", name: "Top-up to its baseline", value: answer.top_up })]
+      : []),
     { kind: "base", name: "What every site starts with", value: answer.base },
   ]);

@@ -2,14 +2,13 @@
 
 import { fill, h } from "../lib/element.js";
 import { repeat } from "../lib/live.js";
-import { Chart, pointsOf } from "./chart.js";
+import { Chart, DAY_MS, pointsOf } from "./chart.js";
 import { segments } from "./filters.js";
 import { card } from "./notices.js";
 
 /** @import { Subject } from "../views/subject.js" */
 /** @import { Point } from "./chart.js" */
 
-const DAY_MS = 86_400_000;
 const LIVE_MS = 10 * 60_000;
 
 /**

@@ -2,8 +2,8 @@
 
 import { ApiError, SERVER } from "../lib/api.js";
 import { h } from "../lib/element.js";
+import { shellCommand } from "../lib/shared.js";
 import { token } from "../lib/token.js";
-import { shellWord } from "../lib/words.js";
 
 /** @import { Child } from "../lib/element.js" */
 
@@ -63,5 +63,5 @@ export function copyable(/** @type {string} */ text) {
 /** A `ripplerank` command that writes to this server. */
 export function command(/** @type {string} */ name, /** @type {string} */ argument) {
   const access = token() ? ["--token", "WRITE_TOKEN"] : [];
-  return copyable(["ripplerank", name, "--server", SERVER, ...access, argument].map(shellWord).join(" "));
+  return copyable(shellCommand("ripplerank", name, "--server", SERVER, ...access, argument));
 }

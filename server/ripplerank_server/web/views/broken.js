@@ -60,7 +60,7 @@ export const brokenBacklinks = async (/** @type {Subject} */ subject) => [
 
 export const brokenLinks = async (/** @type {Subject} */ subject) => [
   heading(
-    "Broken links",
+    "Broken internal links",
     "The site’s own links to deleted or redirected pages. Point each at the page that it should reach.",
     "h2",
   ),
@@ -101,7 +101,7 @@ export const redirects = async (/** @type {Subject} */ subject) => [
     query: subject.query,
     noun: "redirect",
     empty: () => nothing("No chains or loops", "Every known redirect reaches a live page in one hop."),
-    filters: [toggle("all", "Sound redirects too")],
+    filters: [toggle("all", "Show all redirects")],
     columns: [
       { title: "Redirect", kind: "wide", cell: ({ url, chain }) => [pageLink(url), shortened(chain)] },
       { title: "Ends in", kind: "label", cell: ({ outcome }) => tag(...OUTCOMES[outcome]) },

@@ -3,7 +3,7 @@
 import { go } from "../lib/address.js";
 import { h, refill } from "../lib/element.js";
 import { watchRatings } from "../lib/live.js";
-import { scores } from "../lib/shared.js";
+import { median, scores } from "../lib/shared.js";
 import { lines, some, whole } from "../lib/words.js";
 import { faint } from "../parts/cells.js";
 import { BACKLINKS, carried, DR, LINKS_OUT, PAGE, REF_DOMAINS, UR } from "../parts/columns.js";
@@ -82,11 +82,8 @@ function summary(/** @type {Rating[]} */ ratings, /** @type {number} */ given) {
   const [urs, drs] = [sorted("ur"), sorted("dr")];
   return [
     figure("Rated", whole(urs.length), `of ${some(given, "page")}`),
-    figure("Median UR", median(urs), "half of the rated pages are stronger"),
-    figure("Weakest UR", urs[0]?.toFixed(1) ?? "–", "the easiest to pass on links"),
-    figure("Median DR", median(drs), "of the sites that are rated"),
+    figure("Median UR", median(urs)?.toFixed(1) ?? "–", "half of the rated pages are stronger"),
+    figure("Weakest UR", urs[0]?.toFixed(1) ?? "–", "the one to overtake first"),
+    figure("Median DR", median(drs)?.toFixed(1) ?? "–", "of the sites that are rated"),
   ];
 }
-
-const median = (/** @type {number[]} */ sorted) =>
-  sorted.length ? ((sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2).toFixed(1) : "–";

@@ -4,7 +4,7 @@ import { ask } from "../lib/api.js";
 import { h, refill } from "../lib/element.js";
 import { repeat } from "../lib/live.js";
 import { some, whole } from "../lib/words.js";
-import { DOMAIN, DR, REF_DOMAINS } from "../parts/columns.js";
+import { DOMAIN, DR } from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
 import { card, heading } from "../parts/notices.js";
 import { table } from "../parts/table.js";
@@ -26,7 +26,7 @@ const TOOLS = [
 
 export async function home(/** @type {Context} */ context) {
   const status = await ask("/v1/status", {}, context);
-  const sites = () => ask("/v1/sites", { limit: 8 }, context);
+  const sites = () => ask("/v1/sites", { limit: 8, sort: "pages" }, context);
   if (status.loaded && !status.sites) return emptyIndex(context, status);
 
   const [figures, notice, rows] = [
@@ -38,7 +38,7 @@ export async function home(/** @type {Context} */ context) {
     refill(figures, counts(now));
     refill(notice, trouble(now));
   };
-  const showSites = async () => refill(rows, table([DOMAIN, DR, REF_DOMAINS, PAGES], (await sites()).rows));
+  const showSites = async () => refill(rows, table([DOMAIN, DR, PAGES], (await sites()).rows));
   showStatus(status);
   repeat(STATUS_MS, context.signal, () =>
     ask("/v1/status", {}, context).then(showStatus, () =>
@@ -61,7 +61,7 @@ export async function home(/** @type {Context} */ context) {
     h(
       "div",
       "pair lead",
-      card("Top sites", h("a", { href: "#/sites" }, "See all"), rows),
+      card("Largest sites", h("a", { href: "#/sites?sort=pages" }, "See all"), rows),
       card("Tools", null, h("div", "toolbox", tools)),
     ),
     extensionCard(),
@@ -102,7 +102,7 @@ function emptyIndex(context, status) {
       "",
       `The index now holds ${some(now.sites, "site")}, ${some(now.pages, "page")} and ${some(now.links, "link")}.`,
     );
-    const explore = h("a", { className: "button primary", href: "#/sites" }, "Explore them");
+    const explore = h("a", { className: "button primary", href: "#/sites?sort=pages" }, "Explore them");
     refill(
       notice,
       trouble(now),

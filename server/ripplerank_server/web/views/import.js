@@ -2,8 +2,8 @@
 
 import { ask, SERVER } from "../lib/api.js";
 import { h } from "../lib/element.js";
+import { shellCommand } from "../lib/shared.js";
 import { token } from "../lib/token.js";
-import { shellWord } from "../lib/words.js";
 import { card, command, copyable, heading } from "../parts/notices.js";
 import { dropZone } from "./upload.js";
 
@@ -21,7 +21,7 @@ export function waysToFill(
   /** @type {{ topic: string | null }} */ { topic },
 ) {
   const access = token() ? ["-H", "Authorization: Bearer WRITE_TOKEN"] : [];
-  const post = ["curl", `${SERVER}/v1/events`, ...access, "-d", EVENT].map(shellWord).join(" ");
+  const post = shellCommand("curl", `${SERVER}/v1/events`, ...access, "-d", EVENT);
   const stream = topic
     ? `Produce JSON events to the Kafka topic “${topic}”, or post them.`
     : "Post JSON events, or serve with --kafka to follow a topic.";

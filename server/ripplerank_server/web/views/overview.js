@@ -1,16 +1,16 @@
 // A page or site at a glance. All of it follows the index while it is shown.
 
-import { viewOf } from "../lib/address.js";
+import { reload, viewOf } from "../lib/address.js";
 import { ask } from "../lib/api.js";
 import { h, refill } from "../lib/element.js";
 import { repeat } from "../lib/live.js";
-import { count, scores, showGauge } from "../lib/shared.js";
-import { nth, some } from "../lib/words.js";
+import { count, showGauge } from "../lib/shared.js";
+import { absolute, nth, some } from "../lib/words.js";
 import { pageLink } from "../parts/cells.js";
 import { address, DOMAIN, DR, PAGE, PASSES, UR } from "../parts/columns.js";
 import { figure, gauge, pageParts, siteParts } from "../parts/figures.js";
 import { historyCard } from "../parts/history.js";
-import { card, explain, nothing } from "../parts/notices.js";
+import { card, command, explain, nothing } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 import { GAIN } from "./opportunities.js";
 import { crawlNotice } from "./subject.js";
@@ -22,6 +22,7 @@ import { crawlNotice } from "./subject.js";
 // A rating can change many times a second, and reports cost the server more than lookups do.
 const REST_MS = 2000;
 const PREVIEW_ROWS = 5;
+const THIN_DR = 10;
 
 export async function pageOverview(/** @type {Subject} */ subject) {
   const { href, rating } = subject;
@@ -54,6 +55,12 @@ export async function pageOverview(/** @type {Subject} */ subject) {
   ]);
   const site = (/** @type {string} */ tab) => viewOf(`/site${tab}`, { site: rating.domain });
   const dr = ratingCard(subject, "dr", () => siteFigures(subject, overview, site));
+  subject.news.addEventListener("change", () => {
+    if (subject.rating.known !== rating.known || subject.rating.status !== rating.status) reload();
+  });
+  // A chart of zeros would pass for a rating.
+  if (subject.scores().ur.value === null) return h("div", "overview", ur, dr);
+
   const links = preview(
     subject,
     "/v1/backlinks",
@@ -61,13 +68,14 @@ export async function pageOverview(/** @type {Subject} */ subject) {
     [address("source", "From"), UR, PASSES],
     "Nothing links here yet",
   );
-  const next = preview(
-    subject,
-    "/v1/opportunities",
-    {},
-    [address("source", "Add a link on"), UR, GAIN],
-    "No page is left to link from",
-  );
+  const next = () =>
+    preview(
+      subject,
+      "/v1/opportunities",
+      {},
+      [address("source", "Add a link on"), UR, GAIN],
+      "No page is left to link from",
+    );
   return h(
     "div",
     "overview",
@@ -76,7 +84,7 @@ export async function pageOverview(/** @type {Subject} */ subject) {
     historyCard(subject, overview),
     card("Why it has this UR", null, parts),
     card("Strongest links to it", more(href(rating.backlinks ? "/backlinks" : "/internal")), links),
-    card("Best links to add", more(href("/opportunities")), next),
+    rating.status === "live" && card("Best links to add", more(href("/opportunities")), next()),
   );
 }
 
@@ -88,17 +96,18 @@ export async function siteOverview(/** @type {Subject} */ subject) {
       ask("/v1/domains", { ...query, limit: PREVIEW_ROWS }, subject),
     ]);
   const [overview, referring] = await load();
+  if (!overview.site.place) return unknownSite(subject);
   const [notice, health, parts, domains] = [
     h("div", "notices"),
     h("div", "stats"),
-    h("div"),
+    h("div", "breakdown"),
     h("div", "rows"),
   ];
   const draw = (/** @type {any} */ answer) => {
     const unknown = "The index has no page of this site. Crawl it to rate its pages:";
     refill(notice, !overview.site.pages && crawlNotice(unknown, subject.rating.url));
     refill(health, healthFigures(subject, overview.site));
-    refill(parts, siteParts(answer));
+    refill(parts, siteParts(answer), isThin(subject.rating) && thinNote());
     refill(domains, firstRows([DOMAIN, DR, PASSES], answer.rows, "No other site links here yet"));
   };
   draw(referring);
@@ -123,6 +132,24 @@ export async function siteOverview(/** @type {Subject} */ subject) {
       card("Strongest referring domains", more(href("/domains")), domains),
     ),
   ];
+}
+
+function unknownSite(/** @type {Subject} */ subject) {
+  repeat(REST_MS, subject.signal, async () => {
+    if ((await ask("/v1/overview", subject.query, subject)).site.place) reload();
+  });
+  const advice =
+    "Crawl it to rate its pages, and import a backlink export to rate the site. This view fills as they arrive.";
+  return h(
+    "section",
+    "card",
+    nothing(
+      "The index knows nothing of this site",
+      advice,
+      command("crawl", absolute(subject.rating.url)),
+      h("a", { className: "button", href: "#/import" }, "Import a file"),
+    ),
+  );
 }
 
 /** @type {(subject: Subject, overview: any, href: (tab: string) => string) => [string, ...Child[]]} */
@@ -165,10 +192,10 @@ const healthFigures = ({ href }, site) => [
 function ratingCard(subject, name, describe) {
   const title = name === "ur" ? "URL Rating" : "Domain Rating";
   const [dial, place, figures] = [gauge(title), h("span", "muted"), h("div", "stats")];
-  const first = scores(subject.rating)[name].value;
+  const first = subject.scores()[name].value;
   const draw = () => {
     const [words, ...rest] = describe();
-    showGauge(dial, scores(subject.rating)[name], first);
+    showGauge(dial, subject.scores()[name], first);
     refill(place, words);
     refill(figures, rest);
   };
@@ -201,6 +228,18 @@ function preview(subject, path, query, columns, empty) {
 /** @type {(columns: Column[], rows: object[], empty: string) => Child} */
 const firstRows = (columns, rows, empty) =>
   rows.length ? table(columns, rows) : h("p", "nothing muted", empty);
+
+/** A famous site may stand at DR 0 in a small index, which needs a word of explanation. */
+const isThin = (/** @type {Subject["rating"]} */ { dr, baseline }) => baseline === null && dr < THIN_DR;
+
+const thinNote = () =>
+  h(
+    "p",
+    "note muted",
+    "It counts only the links that this index has seen. ",
+    h("a", { href: "#/import" }, "Import backlinks or a ranking of domains"),
+    " for the rest.",
+  );
 
 const more = (/** @type {string} */ href) => h("a", { href }, "See all");
 

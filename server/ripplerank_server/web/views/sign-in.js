@@ -6,12 +6,12 @@ import { forgetToken, keepToken, token } from "../lib/token.js";
 
 /** A field for a token. A header holds only ASCII. */
 export const tokenField = () =>
-  h("input", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "current-password" });
+  h("input", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "off" });
 
 export function signIn() {
   const refused = token() !== "";
   forgetToken();
-  const field = Object.assign(tokenField(), { autofocus: true });
+  const field = Object.assign(tokenField(), { className: "start" });
   const remember = h("input", { type: "checkbox" });
   const form = h(
     "form",

@@ -4,8 +4,8 @@ import { viewOf } from "../lib/address.js";
 import { ask } from "../lib/api.js";
 import { h, refill } from "../lib/element.js";
 import { watchRatings } from "../lib/live.js";
-import { scores } from "../lib/shared.js";
-import { bare } from "../lib/words.js";
+import { bare, score, scores } from "../lib/shared.js";
+import { absolute } from "../lib/words.js";
 import { chip, outside, pageLink, statusTag } from "../parts/cells.js";
 import { command, nothing } from "../parts/notices.js";
 import { tryOut } from "./what-if.js";
@@ -19,6 +19,7 @@ import { tryOut } from "./what-if.js";
  * @property {"page" | "site"} scope
  * @property {{ url: string } | { site: string }} query What names it in a request or an address.
  * @property {Rating} rating The latest. A site has that of the address that named it.
+ * @property {() => ReturnType<typeof scores>} scores Its latest UR and DR, as they are shown.
  * @property {(tab: string, more?: import("../lib/address.js").Query) => string} href The address of one of its tabs.
  */
 
@@ -34,12 +35,17 @@ async function frame(context, scope, tabs, shown) {
   const name = context.params.get(scope === "page" ? "url" : "site");
   if (!name) return nothing(`Which ${scope}?`, "Enter it in the search box above.");
   const query = scope === "page" ? { url: name } : { site: name };
+  const rating = await ask("/v1/rating", { url: name }, context);
+  // A lookup cannot tell a site that nothing links to from one that the index lacks.
+  const hasPages =
+    scores(rating).dr.value === null && (await ask("/v1/overview", { site: name }, context)).site.pages > 0;
   /** @type {Subject} */
   const subject = {
     ...context,
     scope,
     query,
-    rating: await ask("/v1/rating", { url: name }, context),
+    rating,
+    scores: () => ({ ...scores(subject.rating), ...(hasPages && { dr: score(subject.rating.dr) }) }),
     href: (tab, more) => viewOf(`/${scope}${tab}`, { ...query, ...more }),
   };
   const links = tabs.map(({ path, title }) =>
@@ -62,9 +68,6 @@ async function frame(context, scope, tabs, shown) {
   return [header, h("nav", { className: "tabs", ariaLabel: "Reports" }, links), notice, content];
 }
 
-/** The address with the scheme that a lookup assumes. */
-export const absolute = (/** @type {string} */ url) => (/^https?:\/\//i.test(url) ? url : `https://${url}`);
-
 function title(/** @type {Subject} */ { scope, rating }) {
   const { url, domain } = rating;
   const [name, above] =
@@ -81,18 +84,12 @@ function title(/** @type {Subject} */ { scope, rating }) {
     "div",
     "name",
     h("p", "muted", above),
-    h(
-      "div",
-      "address",
-      h("h1", { title: name }, name),
-      outside(absolute(url)),
-      scope === "page" && statusTag(rating),
-    ),
+    h("div", "address", h("h1", { title: name }, name), outside(url), scope === "page" && statusTag(rating)),
   );
 }
 
-function standing(/** @type {Subject} */ { scope, rating }, /** @type {boolean} */ connected) {
-  const { ur, dr } = scores(rating);
+function standing(/** @type {Subject} */ { scope, scores }, /** @type {boolean} */ connected) {
+  const { ur, dr } = scores();
   return h(
     "div",
     "standing",

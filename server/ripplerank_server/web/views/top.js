@@ -31,11 +31,12 @@ const DEPTH = {
 };
 
 /** @type {Column} */
-const LIFT = {
+const STRENGTHEN = {
   title: "Improve",
   kind: "action",
   cell: ({ url, status }) =>
-    status === "live" && action("Lift", viewOf("/page/opportunities", { url }), "Find the best link to add"),
+    status === "live" &&
+    action("Strengthen", viewOf("/page/opportunities", { url }), "Find the best link to add"),
 };
 
 export const topPages = async (/** @type {Subject} */ subject) => [
@@ -67,7 +68,7 @@ export const topPages = async (/** @type {Subject} */ subject) => [
       ]),
       toggle("orphans", "Orphans only"),
     ],
-    columns: [PAGE, UR, DEPTH, BACKLINKS, REF_DOMAINS, INTERNAL_LINKS, LINKS_OUT, LIFT],
+    columns: [PAGE, UR, DEPTH, BACKLINKS, REF_DOMAINS, INTERNAL_LINKS, LINKS_OUT, STRENGTHEN],
   }),
 ];
 

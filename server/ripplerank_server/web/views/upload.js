@@ -12,13 +12,13 @@ import { tokenField } from "./sign-in.js";
 const MOST_MIB = 32;
 const REJECTS_SHOWN = 5;
 const COUNTS = {
-  links_added: "links added",
-  links_removed: "links removed",
-  links_known: "already known",
-  redirects: "redirects",
-  pages_gone: "deleted pages",
-  baselines: "baselines",
-  rejected: "rejected",
+  links_added: ["link added", "links added"],
+  links_removed: ["link removed", "links removed"],
+  links_known: ["already known", "already known"],
+  redirects: ["redirect", "redirects"],
+  pages_gone: ["deleted page", "deleted pages"],
+  baselines: ["baseline", "baselines"],
+  rejected: ["rejected", "rejected"],
 };
 
 /** While it is shown, the whole window takes a drop, so that a near miss does not open the file instead. */
@@ -85,7 +85,7 @@ async function upload(file, place, access, options) {
   try {
     const report = await ask("/v1/import", options, { body: file, ...access });
     if (report.error) tell("bad", refusal(report.error, file, again), account(report));
-    else tell("good", account(report), h("a", { href: "#/sites" }, "See the sites"));
+    else tell("good", account(report), h("a", { href: "#/sites?sort=pages" }, "See the sites"));
   } catch (error) {
     if (!(error instanceof ApiError && [401, 403].includes(error.status)))
       return tell("bad", h("p", "", explain(error)));
@@ -170,7 +170,9 @@ function account(/** @type {any} */ report) {
     h(
       "p",
       "tally",
-      counts.map(([name, words]) => h("span", "", h("b", "", whole(report[name])), ` ${words}`)),
+      counts.map(([name, [one, many]]) =>
+        h("span", "", h("b", "", whole(report[name])), ` ${report[name] === 1 ? one : many}`),
+      ),
     ),
     remarks.length > 0 &&
       h(

@@ -87,7 +87,7 @@ export async function whatIf(/** @type {Context} */ context) {
     ),
   );
   const missing = form.querySelector("input:invalid");
-  if (missing) missing.toggleAttribute("autofocus", given.length > 0);
+  if (missing) missing.classList.toggle("start", given.length > 0);
   else await run();
   return [
     heading(
