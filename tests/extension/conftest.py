@@ -1,8 +1,9 @@
 import pytest
 
-from tests.extension.graph import EVENTS
+from tests.extension.graph import EVENTS_BY_DAYS_AGO
 from tests.extension.toolbar import installed
 from tests.extension.web import Web
+from tests.support.past import write_past
 from tests.support.service import Service
 
 
@@ -14,8 +15,9 @@ def web():
 
 @pytest.fixture(scope="package")
 def service(tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("server")) as service:
-        service.send(EVENTS)
+    service = Service(tmp_path_factory.mktemp("server"))
+    write_past(service.data, EVENTS_BY_DAYS_AGO)
+    with service:
         yield service
 
 

@@ -1,8 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.extension.graph import baseline, link, tooltip
+from tests.extension.graph import tooltip
 from tests.support.browser import eventually
+from tests.support.local import baseline, crawled, link, unlink
 from tests.support.service import Service
 
 SOURCE = "https://news.example/"
@@ -10,7 +11,7 @@ SOURCE = "https://news.example/"
 
 def test_an_open_pages_ratings_rise_and_fall_in_place(toolbar, service, web):
     url = "https://rising.example/a"
-    service.send([{"type": "page_crawled", "url": url, "links": []}])
+    service.send([crawled(url)])
     popup = toolbar.popup(toolbar.visit(url))
     toolbar.shows("UR 0 · DR 0")
     expect(popup.locator("#ur .points")).to_have_text("0")
@@ -22,7 +23,7 @@ def test_an_open_pages_ratings_rise_and_fall_in_place(toolbar, service, web):
     expect(popup.locator("#ur .move")).to_have_text(f"▲ {risen['ur']:.1f}")
     expect(popup.locator("#backlinks")).to_have_text("1")
 
-    service.send([{"type": "link_removed", "source": SOURCE, "target": url}])
+    service.send([unlink(SOURCE, url)])
     toolbar.shows("UR 0 · DR 0")
     expect(popup.locator("#ur .points")).to_have_text("0")
     assert web.requests == [url]

@@ -37,6 +37,23 @@ def test_the_strongest_backlinks_are_listed_with_their_anchors_as_text(toolbar):
     expect(popup.locator("#sources img")).to_have_count(0)
 
 
+def test_a_page_without_backlinks_lists_its_strongest_internal_links(toolbar):
+    popup = toolbar.popup(toolbar.visit(CAFE))
+    expect(popup.get_by_role("heading", name="Strongest internal links")).to_be_visible()
+    expect(popup.locator("#sources .from")).to_have_text(["roast.example/"])
+    expect(popup.locator("#path")).to_have_text("/café")
+
+
+def test_the_history_is_the_servers_and_the_whole_popup_fits_its_window(toolbar, service):
+    first, *_, last = service.get("/v1/overview", url=GUIDE)["history"]
+    assert points(first["ur"]) < points(last["ur"])
+    popup = toolbar.popup(toolbar.visit(GUIDE))
+    story = f"UR went from {points(first['ur'])} to {points(last['ur'])}"
+    expect(popup.get_by_role("img", name=story)).to_be_visible()
+    popup.evaluate("document.querySelector('#gone').hidden = false")
+    assert popup.evaluate("document.body.offsetHeight") <= 600
+
+
 def test_a_history_is_drawn_to_the_scale_of_its_days(toolbar):
     popup = toolbar.popup(toolbar.visit(STRANGER))
     expect(popup.locator("#unknown")).to_be_visible()
@@ -67,7 +84,7 @@ def test_a_dr_that_rests_on_a_baseline_says_so(toolbar):
 def test_redirected_and_deleted_pages_get_a_notice(toolbar):
     page = toolbar.visit(MOVED)
     popup = toolbar.popup(page)
-    expect(popup.locator(".notice:visible")).to_have_text(f"Redirects to {GUIDE}")
+    expect(popup.locator(".notice:visible")).to_have_text("Redirects to beans.example/guide")
     page.goto(GONE)
     expect(popup.locator(".notice:visible")).to_contain_text("Deleted.")
 

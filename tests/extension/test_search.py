@@ -177,4 +177,5 @@ def test_only_a_whole_displayed_host_stands_in_for_a_hidden_address(browser, dis
 def test_a_real_saved_page_has_ten_rated_results(search, engine, file, third):
     overlay = search(engine, shared(f"data/search-pages/{file}"))
     eventually(overlay.rows, ["No UR | No DR | Page not in the index"] * 10)
+    assert "The index rates none of these sites" in overlay.summary()[0]
     assert export(overlay)[2]["url"] == third

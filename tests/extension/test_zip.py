@@ -23,6 +23,12 @@ def test_a_zip_holds_every_source_file_and_the_packages_version(browser):
     assert manifest["version"] == version("ripplerank")
 
 
+@pytest.mark.parametrize("browser", ["chrome", "firefox"])
+def test_the_server_offers_each_zip_without_a_token(service, browser):
+    answer = service.request("GET", f"/extension/{browser}.zip", headers={"Authorization": None})
+    assert answer.body == build_zip(browser)
+
+
 def test_each_manifest_has_only_the_keys_that_its_browser_knows():
     chrome, firefox = unpack("chrome")[1], unpack("firefox")[1]
     assert chrome["background"] == {"service_worker": "worker/main.js", "type": "module"}

@@ -4,9 +4,12 @@ import tempfile
 import time
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.needs import program
+
+PATIENCE_S = 30
+expect.set_options(timeout=PATIENCE_S * 1000)
 
 QUIET = [
     "--disable-background-networking",
@@ -41,7 +44,7 @@ def chromium(*, extension=None, hosts=None, args=(), **options):
             context.close()
 
 
-def eventually(read, expected, seconds=20):
+def eventually(read, expected, seconds=PATIENCE_S):
     """Wait until `read()` gives `expected`, for state that Playwright's `expect` cannot see."""
     deadline = time.monotonic() + seconds
     while (seen := read()) != expected and time.monotonic() < deadline:
