@@ -51,7 +51,10 @@ def form_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def print_rows(rows: Iterable[Row], form: Form, shown: Mapping[str, str], fields: Sequence[str] = ()) -> None:
     """A table has the `shown` fields, under their titles. CSV has `fields`, or else those of the first row."""
-    if form == "json":
+    if form == "json" and sys.stdout.isatty():
+        lines = (msgspec.json.encode(row).decode() for row in rows)
+        sys.stdout.writelines(_UNSAFE.sub(lambda odd: f"\\u{ord(odd[0]):04x}", line) + "\n" for line in lines)
+    elif form == "json":
         sys.stdout.flush()
         sys.stdout.buffer.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
     elif form == "csv":
