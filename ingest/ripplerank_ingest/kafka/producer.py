@@ -3,7 +3,7 @@
 import atexit
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import msgspec
@@ -35,20 +35,21 @@ class Producer:
         with Producer("127.0.0.1:9092") as producer:
             producer.send({"type": "link_added", "source": "https://a.example/", "target": "https://b.example/"})
 
-    `topic` goes with an address; settings name their own. What `send` was given is retried through an outage
+    Without `topic` it is that of the settings, or "links". What `send` was given is retried through an outage
     of up to `patience_s`. After that nothing more is sent, so that no event overtakes a lost one.
     """
 
     def __init__(
         self,
-        servers_or_settings: str | KafkaSettings,
-        topic: str = "links",
+        servers: str | Sequence[str] | KafkaSettings,
+        topic: str | None = None,
         identity: Identity | None = None,
         *,
         patience_s: float = 30.0,
     ) -> None:
-        given = servers_or_settings
-        self._writer = Writer(KafkaSettings(given, topic) if isinstance(given, str) else given)
+        if not isinstance(servers, KafkaSettings):
+            servers = KafkaSettings(servers if isinstance(servers, str) else ",".join(servers))
+        self._writer = Writer(servers if topic is None else msgspec.structs.replace(servers, topic=topic))
         self._identity = identity or default_identity()
         self._patience_s = patience_s
         self._changed = threading.Condition(threading.Lock())

@@ -11,7 +11,7 @@ from kafka.partitioner.default import murmur2
 
 from ripplerank_ingest import Producer
 from ripplerank_ingest.events import BadEvent, DomainBaseline, LinkAdded, encode_events
-from ripplerank_ingest.kafka.settings import BrokerUnreachable, NotDelivered
+from ripplerank_ingest.kafka.settings import BrokerUnreachable, KafkaSettings, NotDelivered
 from tests.support import topics
 from tests.support.broker import free_ports
 from tests.support.topics import catch_up, following, read
@@ -53,6 +53,15 @@ def test_on_several_partitions_each_domain_keeps_its_order_where_other_clients_w
         assert message.partition == (murmur2(message.key) & 0x7FFFFFFF) % 4
         found[message.key] += sources([message.value])
     assert found == {b"site%d.example" % n: [event.source for event in events[n::7]] for n in range(7)}
+
+
+def test_a_named_topic_is_used_with_a_list_of_brokers_and_with_settings(broker):
+    topic = broker.new_topic()
+    for number, servers in enumerate([[broker.servers] * 2, KafkaSettings(broker.servers, "another")]):
+        with Producer(servers, topic) as producer:
+            producer.send(link(number))
+    values = [message.value for message in topics.messages(broker, topic)]
+    assert sources(values) == [link(0).source, link(1).source]
 
 
 def test_a_lone_event_leaves_without_a_flush(broker):
