@@ -30,15 +30,18 @@ TOPICS = [
 def main(topics: tuple[str, ...], scale: str, seed: int, json_path: Path | None) -> None:
     """Run the benchmarks, or only those named. Leave the machine otherwise idle."""
     figures: dict[str, list[Figure]] = {}
-    for topic in topics or TOPICS:
-        click.secho(f"\n{topic}", bold=True)
-        with tempfile.TemporaryDirectory(prefix="ripplerank-bench-") as scratch:
-            for figure in importlib.import_module(f"bench.{topic}").run(Scale(scale, seed, Path(scratch))):
-                figures.setdefault(topic, []).append(figure)
-                click.echo(_row(figure))
-        if json_path:
-            results = msgspec.json.encode({"scale": scale, "seed": seed, "figures": figures})
-            json_path.write_bytes(msgspec.json.format(results))
+    with tempfile.TemporaryDirectory(prefix="ripplerank-bench-") as root:
+        for topic in topics or TOPICS:
+            click.secho(f"\n{topic}", bold=True)
+            with tempfile.TemporaryDirectory(dir=root) as scratch:
+                for figure in importlib.import_module(f"bench.{topic}").run(
+                    Scale(scale, seed, Path(scratch))
+                ):
+                    figures.setdefault(topic, []).append(figure)
+                    click.echo(_row(figure))
+            if json_path:
+                results = msgspec.json.encode({"scale": scale, "seed": seed, "figures": figures})
+                json_path.write_bytes(msgspec.json.format(results))
 
 
 def _row(figure: Figure) -> str:

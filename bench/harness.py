@@ -1,10 +1,13 @@
 """A real service to measure, and the check that every timed run ends with."""
 
 import contextlib
+import copy
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from ripplerank_cli.api import Api
@@ -14,6 +17,9 @@ from ripplerank_scorer.index import Index
 from ripplerank_scorer.queries.verify import Nothing, verify
 from ripplerank_scorer.warm import compile_once
 from ripplerank_server.folder import read_note
+
+from .figures import Scale
+from .web import Web
 
 RIPPLERANK = [sys.executable, "-m", "ripplerank_cli"]
 
@@ -43,6 +49,21 @@ def build_index(data: Path, batches: Iterable[list[Event]]) -> Index:
         index.apply(events)
         index.commit()
     return index
+
+
+def generated(scale: Scale) -> tuple[Web, Path]:
+    """The generated web, and a data folder of its own that holds it. Each run builds that only once."""
+    master = scale.scratch.parent / "generated"
+    web = copy.copy(_generate(scale.links, scale.seed, master))
+    web.restart(scale.seed)
+    return web, shutil.copytree(master, scale.scratch / "data")
+
+
+@cache
+def _generate(links: int, seed: int, data: Path) -> Web:
+    web = Web(links, seed)
+    build_index(data, web.pages()).close()
+    return web
 
 
 def check_exact(target: Api | Index) -> None:

@@ -2,7 +2,7 @@
 
 Site sizes follow a Pareto law from 10 to 50,000 pages, and links on a page a log-normal one, 14 on average.
 Each page has four navigation links. 15% of links cross domains, to sites chosen by Zipf's law. 8% are
-unfollowed, 2% of pages redirect, and the most linked hundredth of the sites have baselines.
+unfollowed, and 2% of pages redirect.
 """
 
 from collections.abc import Iterator
@@ -50,7 +50,12 @@ class Web:
         self.sources, self.targets = (np.concatenate(ends) for ends in zip(*parts, strict=True))
         self._made = 0
 
+    def restart(self, seed: int) -> None:
+        """Begin the stream of changes anew."""
+        self._random, self._made = np.random.default_rng([seed, 1]), 0
+
     def baselines(self) -> list[ev.Event]:
+        """Ratings from 90 down for the most linked hundredth of the sites."""
         famous = self._by_fame[: len(self.sites) // 100 + 1].tolist()
         return [
             ev.DomainBaseline(self.sites[site], round(90 - 15 * np.log10(1 + at).item(), 1))
@@ -59,7 +64,6 @@ class Web:
 
     def pages(self, *, anchors: bool = True) -> Iterator[list[ev.Event]]:
         """The whole web as page snapshots, in lists of about 28,000 links."""
-        yield self.baselines()
         edges = np.searchsorted(self.sources, np.arange(len(self.urls) + 1, dtype=np.int32))
         for first in range(0, len(self.urls), _CHUNK_PAGES):
             bounds = edges[first : first + _CHUNK_PAGES + 1]

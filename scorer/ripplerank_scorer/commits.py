@@ -7,6 +7,7 @@ import shutil
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _TYPE_NAMES = {kind: kind.__struct_config__.tag for kind in get_args(Event)}
 _RECENT_REJECTS = 100
+_APPLY_S = 0.4
 # The view's files are mapped, and a write to one on a full disk would end the process without a word.
 _LEAST_FREE_BYTES = 64 << 20
 
@@ -34,6 +36,16 @@ class TopicReject(msgspec.Struct):
     offset: int
     line: int | None
     error: str
+
+
+@dataclass
+class _Turn:
+    """What has been applied, and waits for the commit."""
+
+    size_bytes: int = 0
+    has_events: bool = False
+    last_fetch: "Fetch | None" = None
+    answers: list[Answer] = field(default_factory=list)
 
 
 class Committer:
@@ -49,35 +61,43 @@ class Committer:
         metrics.EVENTS.labels("malformed", "rejected")
         self._announce(0)
 
-    def commit(self, deliveries: list[Delivery]) -> None:
-        started = time.perf_counter()
-        self.check_disk(sum(len(delivery.lines) for delivery in deliveries))
-        decoded = [decode_events(delivery.lines) for delivery in deliveries]
-        events = list(itertools.chain.from_iterable(part.events for part in decoded))
-        errors = self._index.apply(events)
+    def commit(self, deliveries: list[Delivery], backlog: Callable[[], list[Delivery]]) -> None:
+        """Commit deliveries, and for a while those of a backlog too: the more events, the fewer pushes each."""
+        started, oldest_s = time.perf_counter(), deliveries[0].oldest_s
+        turn = _Turn()
+        while deliveries:
+            self._apply(deliveries, turn)
+            deliveries = backlog() if time.perf_counter() - started < _APPLY_S else []
 
-        last = deliveries[-1].source
-        fetch = None if isinstance(last, Submit) else last
+        fetch = turn.last_fetch
         position = fetch.position if fetch and fetch.position.offsets else self._index.head.position
-        if events or position != self._index.head.position:
+        if turn.has_events or position != self._index.head.position:
             self._index.commit(position)
             metrics.COMMITS.inc()
             metrics.BATCH_SECONDS.observe(time.perf_counter() - started)
-        if events:
-            metrics.VISIBLE_SECONDS.observe(max(time.time() - deliveries[0].oldest_s, 0))
-
-        _count(events, errors, sum(len(part.rejected) + part.unlisted for part in decoded))
-        outcomes = list(zip(deliveries, _outcomes(decoded, errors), strict=True))
-        for delivery, (_, rejected) in outcomes:
-            if not isinstance(delivery.source, Submit):
-                self._remember(delivery.source, rejected)
+        if turn.has_events:
+            metrics.VISIBLE_SECONDS.observe(max(time.time() - oldest_s, 0))
         if fetch:
             self.progress = Progress(0, fetch.caught_up, fetch.position.offsets, fetch.connected)
         self._announce(fetch.lag if fetch else 0)
-        for delivery, (accepted, rejected) in outcomes:
+        for answer in turn.answers:
+            self._send(answer)
+
+    def _apply(self, deliveries: list[Delivery], turn: _Turn) -> None:
+        turn.size_bytes += sum(len(delivery.lines) for delivery in deliveries)
+        self.check_disk(turn.size_bytes)
+        decoded = [decode_events(delivery.lines) for delivery in deliveries]
+        events = list(itertools.chain.from_iterable(part.events for part in decoded))
+        errors = self._index.apply(events)
+        turn.has_events |= bool(events)
+        _count(events, errors, sum(len(part.rejected) + part.unlisted for part in decoded))
+        for delivery, (accepted, rejected) in zip(deliveries, _outcomes(decoded, errors), strict=True):
             if isinstance(delivery.source, Submit):
                 body = msgspec.json.encode({"accepted": accepted, "rejected": rejected})
-                self._send(Answer(delivery.source.id, body))
+                turn.answers.append(Answer(delivery.source.id, body))
+            else:
+                self._remember(delivery.source, rejected)
+                turn.last_fetch = delivery.source
 
     def check_disk(self, incoming_bytes: int = 0) -> None:
         disk = shutil.disk_usage(self._index.data)

@@ -10,8 +10,9 @@ from .protocol import Ask, Drop, More, Submit
 if TYPE_CHECKING:
     from ripplerank_ingest.kafka.follower import Fetch
 
-BATCH_BYTES = 8 << 20
-"""A batch takes deliveries until it holds this much: enough to share the cost of pushes, yet soon over."""
+_ROOM_BYTES = 16 << 20
+_PART_BYTES = 1 << 20
+"""Small deliveries are applied together, up to this much. If as much is waiting, there is a backlog."""
 
 
 @dataclass
@@ -37,9 +38,9 @@ class Inbox:
             self._changed.notify_all()
 
     def wait_for_room(self) -> None:
-        """Block while a full batch is waiting already."""
+        """Block while the inbox is full."""
         with self._changed:
-            self._changed.wait_for(lambda: self._bytes < BATCH_BYTES or self.stopping)
+            self._changed.wait_for(lambda: self._bytes < _ROOM_BYTES or self.stopping)
 
     def request(self, request: Ask | More | Drop) -> None:
         with self._changed:
@@ -58,13 +59,21 @@ class Inbox:
             raise self._failure
 
     def take(self, timeout_s: float) -> tuple[list[Delivery], Ask | More | Drop | None]:
-        """The next batch and the next request, so that neither kind can starve the other."""
+        """The next deliveries and the next request, so that neither kind can starve the other."""
         with self._changed:
             self._changed.wait_for(lambda: self._deliveries or self._requests or self.stopping, timeout_s)
-            batch, size = [], 0
-            while self._deliveries and size < BATCH_BYTES:
-                batch.append(self._deliveries.popleft())
-                size += len(batch[-1].lines)
-            self._bytes -= size
-            self._changed.notify_all()
-            return batch, self._requests.popleft() if self._requests else None
+            return self._next_part(), self._requests.popleft() if self._requests else None
+
+    def take_backlog(self) -> list[Delivery]:
+        """More deliveries, if they come faster than they are applied."""
+        with self._changed:
+            return self._next_part() if self._bytes >= _PART_BYTES else []
+
+    def _next_part(self) -> list[Delivery]:
+        part, size = [], 0
+        while self._deliveries and size < _PART_BYTES:
+            part.append(self._deliveries.popleft())
+            size += len(part[-1].lines)
+        self._bytes -= size
+        self._changed.notify_all()
+        return part

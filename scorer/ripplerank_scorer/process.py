@@ -83,7 +83,7 @@ class _Scorer:
         while True:
             deliveries, request = self._inbox.take(_IDLE_S)
             if deliveries:
-                committer.commit(deliveries)
+                committer.commit(deliveries, self._inbox.take_backlog)
                 if feed and index.head.position:
                     feed.follower.report(index.head.position)
             if request:

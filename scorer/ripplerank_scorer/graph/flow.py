@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..native.columns import append
-from ..native.jit import Record, inline, rows
+from ..native.jit import Array, Record, inline, rows
 from .layout import DIRTY, UNSAVED
 
 # A window is stored in 32 bits, and must never round outwards.
@@ -12,7 +12,13 @@ _ROUNDING = 1.2e-7
 
 @inline
 def receive(level: Record, id: int, amount: float) -> None:
-    gauge = rows(level.gauges)[np.uint32(id)]
+    pour(level, rows(level.gauges), id, amount)
+
+
+@inline
+def pour(level: Record, gauges: Array, id: int, amount: float) -> None:
+    """For a loop that holds the gauges already. An unsigned index saves the check for a negative one."""
+    gauge = gauges[np.uint32(id)]
     strength = gauge.strength + amount
     gauge.strength = strength
     if (strength < gauge.low) | (strength > gauge.high):

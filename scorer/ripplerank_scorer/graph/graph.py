@@ -3,6 +3,8 @@
 import secrets
 from pathlib import Path
 
+from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
+
 from ..native.arena import reserve_cells
 from ..native.columns import Backing, InFile, InMemory, InScratchFile, State, map_file
 from ..native.jit import Array, Record
@@ -11,6 +13,7 @@ from ..native.slots import reserve_slots
 from ..view import publish
 from . import push
 from .layout import GRAPH, KEPT_FIELDS, MOST_IDS
+from .send import MOST_PENDING
 
 _NO_LIMIT = 2**62
 _TABLES = ("page_names", "site_names", "labels")
@@ -36,6 +39,7 @@ class Graph(State):
             for table in _TABLES:
                 self.record[table]["seed"] = seed
         self.record["assumed_links"] = assumed_links
+        self["pending"].reserve(MOST_PENDING + MAX_LINKS_PER_PAGE)
         self.reserve_sites(0, 0)
         self.reserve_labels(0, 0)
         self.reserve_pages(0, 0)

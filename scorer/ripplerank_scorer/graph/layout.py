@@ -64,6 +64,8 @@ DOMAIN = struct(
 PAIR = struct(shares="f8", owner="i4", target="i4", count="i4")
 """The followed links from a domain to a page (a referral), or to the domain `~target` (a domain link)."""
 
+PENDING = struct(amount="f8", pair="i8")
+"""A change of share that has yet to reach its referral."""
 PAGE_SENT = struct(page="i4", share="f4")
 LINK = struct(source="i4", target="i4", label="i4", day="u2", state="i1")
 CHANGE = struct(after=LINK, before=LINK)
@@ -84,6 +86,7 @@ GRAPH = header(
     pairs=column(PAIR),
     pair_slots=SLOTS,
     first_unused_pair="i8",
+    pending=column(PENDING),
     sets=ARENA,
     marks=column("u1"),
     # What has happened since the last commit.

@@ -13,14 +13,15 @@ relative slack, which does add up along a path: damping leaves no weight to path
 steps of it make 0.002 points.
 """
 
-from ..native.arena import cells_of
+import numpy as np
+
 from ..native.jit import Array, Record, copy_bytes, inline, kernel, native, prefetch, rows
 from ..view.layout import REDIRECT
 from .flow import hold, note_domain, note_page, set_window
-from .layout import HOME, REFERRAL, UNSAVED
+from .layout import HOME, INTERNAL, UNSAVED
 from .nodes import base_of
 from .scale import DAMPING, strengths_shown_as, tenths_of
-from .send import follow_move, send_referrals, send_share, send_vote
+from .send import deliver_pending, follow_move, send_referrals, send_share, send_vote
 
 PAGE_SLACK = 0.007
 DOMAIN_SLACK = 0.0035
@@ -31,6 +32,9 @@ _ENDLESS = 1e30
 
 # Past this share of all pages in the queue, passes in id order beat the queue's scattered reads.
 _SWEEP_FROM = 1 / 8
+# While nearly all pages move, they move the same way, and a push that goes too far saves passes. Elsewhere it
+# costs some, and it could diverge if it went on for ever.
+_OVERSHOOT, _OVERSHOOT_FROM, _OVERSHOOT_PASSES = 1.2, 3 / 4, 6
 
 
 @kernel
@@ -49,9 +53,11 @@ def settle(state: Array, most_work: int) -> bool:
     for id in rows(g.dirty_domains)[: g.dirty_domains.used]:
         _finish_domain(g, id)
     queue = g.page_level.queue
-    if queue.used > _SWEEP_FROM * g.page_names.entries.used:
-        _sweep_pages(g, most_work)
+    swept = False
     while queue.used and g.work <= most_work:
+        if not swept and queue.used > _SWEEP_FROM * g.page_names.entries.used:
+            _sweep_pages(g, most_work)
+            swept = True
         _visit_queued_pages(g)
     return bool(queue.used == 0)
 
@@ -133,9 +139,9 @@ def _finish_domain(g: Record, id: int) -> None:
 
 
 @inline
-def _push_page(g: Record, id: int) -> tuple[float, float]:
+def _push_page(g: Record, id: int, overshoot: float) -> tuple[float, float]:
     """Push a page if it must, and return the strengths between which it need not push again."""
-    page, gauge = rows(g.pages)[id], rows(g.page_level.gauges)[id]
+    page, gauge = rows(g.pages)[np.uint32(id)], rows(g.page_level.gauges)[np.uint32(id)]
     if page.sources.live == 0:
         gauge.strength = base_of(g, page)
     if page.links.length == 0:
@@ -145,16 +151,17 @@ def _push_page(g: Record, id: int) -> tuple[float, float]:
     rate, kept = share_rate(g, page)
     passed = gauge.strength - kept
     slack = max(_NOISE if kept else PAGE_SLACK, RELATIVE_SLACK * abs(passed))
-    if abs(passed * rate - page.share) > slack * rate:
-        send_share(g, id, passed * rate)
+    unsent = passed * rate - page.share
+    if abs(unsent) > slack * rate:
+        send_share(g, id, passed * rate + (overshoot - 1) * unsent)
     stands_for = kept + page.share / rate
     return stands_for - slack, stands_for + slack
 
 
 @inline
 def _visit_page(g: Record, id: int) -> None:
-    push_low, push_high = _push_page(g, id)
-    page, gauge = rows(g.pages)[id], rows(g.page_level.gauges)[id]
+    push_low, push_high = _push_page(g, id, 1.0)
+    page, gauge = rows(g.pages)[np.uint32(id)], rows(g.page_level.gauges)[np.uint32(id)]
     low, high = strengths_shown_as(page.rating)
     if not low <= gauge.strength < high and page.domain >= 0:
         page.rating = tenths_of(gauge.strength)
@@ -163,21 +170,28 @@ def _visit_page(g: Record, id: int) -> None:
     set_window(gauge, max(low, push_low), min(high, push_high))
 
 
+@inline
+def _ahead(ids: Array, at: int, last: int) -> int:
+    return int(np.uint32(ids[np.uint32(min(at, last))]))
+
+
 @native
 def _visit_queued_pages(g: Record) -> None:
     """One round. A push waits on memory, so each page's record, links and targets are fetched ahead of it."""
     ids, pages, gauges = rows(g.page_level.queue), rows(g.pages), rows(g.page_level.gauges)
-    last = g.page_level.queue.used - 1
+    cells, last = rows(g.links.cells), g.page_level.queue.used - 1
     for at in range(last + 1):
-        prefetch(pages, ids[min(at + 12, last)])
-        prefetch(gauges, ids[min(at + 12, last)])
-        prefetch(rows(g.links.cells), pages[ids[min(at + 6, last)]].links.start)
-        for entry in cells_of(g.links, pages[ids[min(at + 2, last)]].links)[:32]:
-            if entry & 3 == REFERRAL:
-                prefetch(rows(g.pairs), entry >> 2)
-            else:
-                prefetch(gauges, entry >> 2)
-        _visit_page(g, ids[at])
+        far, near, next = _ahead(ids, at + 12, last), _ahead(ids, at + 6, last), _ahead(ids, at + 2, last)
+        prefetch(pages, far)
+        prefetch(gauges, far)
+        prefetch(cells, pages[near].links.start)
+        prefetch(cells, pages[near].links.start + 15)
+        links = pages[next].links
+        for position in range(links.start, links.start + min(links.length, 32)):
+            entry = cells[np.uint32(position)]
+            prefetch(gauges, (entry >> 2) * (entry & 3 == INTERNAL))
+        _visit_page(g, _ahead(ids, at, last))
+    deliver_pending(g)
     _dequeue(g.page_level.queue, last + 1)
 
 
@@ -185,12 +199,16 @@ def _visit_queued_pages(g: Record) -> None:
 def _sweep_pages(g: Record, most_work: int) -> None:
     """Queue every page, and push in id order for as long as many need it."""
     count = g.page_names.entries.used
+    moving, passes = g.page_level.queue.used, 0
     for id in range(count):
         hold(rows(g.page_level.gauges)[id])
         rows(g.page_level.queue)[id] = id
-    g.page_level.queue.used = pushed = count
-    while pushed > _SWEEP_FROM * count / 4 and g.work <= most_work:
+    g.page_level.queue.used = count
+    while moving > _SWEEP_FROM * count / 4 and g.work <= most_work:
+        overshoot = _OVERSHOOT if moving > _OVERSHOOT_FROM * count and passes < _OVERSHOOT_PASSES else 1.0
         before = g.pushes
         for id in range(count):
-            _push_page(g, id)
-        pushed = g.pushes - before
+            prefetch(rows(g.links.cells), rows(g.pages)[np.uint32(min(id + 8, count - 1))].links.start)
+            _push_page(g, id, overshoot)
+        deliver_pending(g)
+        moving, passes = g.pushes - before, passes + 1

@@ -10,7 +10,7 @@ from .links import find_link, set_link
 from .nodes import create_page, domain_of_site, set_baseline
 from .push import follow_moves, share_rate, vote_rate
 from .scale import DAMPING, strength_of
-from .send import send_referrals, send_share, send_vote
+from .send import deliver_pending, send_referrals, send_share, send_vote
 
 
 @kernel
@@ -77,6 +77,7 @@ def restore_sent(state: Array, pages: Array, domains: Array) -> None:
         send_share(g, sent.page, sent.share)
         rows(g.pages)[sent.page].flags &= ~IN_UNDO_LOG
         wake(g.page_level, sent.page)
+    deliver_pending(g)
 
 
 @native
@@ -106,3 +107,4 @@ def resume_from_ratings(state: Array) -> None:
         page = rows(g.pages)[id]
         rate, kept = share_rate(g, page)
         send_share(g, id, rate * (strength_of(page.rating / 10) - kept))
+    deliver_pending(g)

@@ -1,19 +1,23 @@
 """Sending a new value along all of a node's links."""
 
+import numpy as np
+
 from ..native.arena import cells_of, members
 from ..native.columns import new_row
 from ..native.jit import Record, inline, native, prefetch, rows
 from ..view.layout import REDIRECT
-from .flow import add_to_referral, receive, referral, wake
+from .flow import add_to_referral, pour, receive, referral, wake
 from .layout import IN_UNDO_LOG, INTERNAL, REFERRAL
 from .links import target_of
 
 _AHEAD = 16
+MOST_PENDING = 64
 
 
 @inline
 def send_share(g: Record, id: int, share: float) -> None:
-    page = rows(g.pages)[id]
+    """Call `deliver_pending` after the last of these."""
+    page = rows(g.pages)[np.uint32(id)]
     if g.on_trial and not page.flags & IN_UNDO_LOG:
         page.flags |= IN_UNDO_LOG
         undo = new_row(g.pages_undo)
@@ -23,11 +27,33 @@ def send_share(g: Record, id: int, share: float) -> None:
     amount += page.share  # As it was rounded, so that the same amount can be taken back.
     g.pushes += 1
     g.work += page.links.length
-    for entry in cells_of(g.links, page.links):
+    gauges, cells, pairs = rows(g.page_level.gauges), rows(g.links.cells), rows(g.pairs)
+    pending, waiting = rows(g.pending), g.pending.used
+    for at in range(page.links.start, page.links.start + page.links.length):
+        entry = cells[np.uint32(at)]
         if entry & 3 == INTERNAL:
-            receive(g.page_level, entry >> 2, amount)
-        elif entry & 3 == REFERRAL:
-            add_to_referral(g, rows(g.domains)[page.domain].sent, rows(g.pairs)[entry >> 2], amount)
+            pour(g.page_level, gauges, entry >> 2, amount)
+        else:
+            # Written for an unfollowed link too, and then not counted, which is cheaper than a branch.
+            row = pending[np.uint32(waiting)]
+            row.amount, row.pair = amount, entry >> 2
+            waiting += entry & 3 == REFERRAL
+            prefetch(pairs, entry >> 2)
+    g.pending.used = waiting
+    if waiting >= MOST_PENDING:
+        deliver_pending(g)
+
+
+@native
+def deliver_pending(g: Record) -> None:
+    """Let the shares that `send_share` held back reach their referrals. In a bunch, their cache misses overlap."""
+    pending, pairs, domains = rows(g.pending)[: g.pending.used], rows(g.pairs), rows(g.domains)
+    for row in pending:
+        prefetch(rows(g.page_level.gauges), pairs[np.uint32(row.pair)].target)
+    for row in pending:
+        pair = pairs[np.uint32(row.pair)]
+        add_to_referral(g, domains[np.uint32(pair.owner)].sent, pair, row.amount)
+    g.pending.used = 0
 
 
 @inline
@@ -49,8 +75,9 @@ def send_vote(g: Record, domain: Record, vote: float, handover: float) -> None:
     g.pushes += 1
     if amount:
         g.work += domain.targets.live
+        gauges = rows(g.domain_level.gauges)
         for target in members(g.sets, rows(g.marks), domain.targets):
-            receive(g.domain_level, target, amount)
+            pour(g.domain_level, gauges, target, amount)
 
 
 @native
