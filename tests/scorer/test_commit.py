@@ -49,6 +49,12 @@ def test_a_view_that_lost_a_file_is_rebuilt_from_the_store(tmp_path, loss):
         local.assert_exact()
 
 
+def test_a_crash_right_after_the_first_start_is_not_taken_for_damage(tmp_path):
+    with Local(tmp_path) as local:
+        local.restart(clean=False)
+        assert local.index.head.commit == 2
+
+
 def test_a_store_that_lacks_a_commit_is_refused(tmp_path):
     with Local(tmp_path) as local:
         local.send([link(NEWS, SHOP)])

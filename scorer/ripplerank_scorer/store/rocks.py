@@ -44,7 +44,9 @@ class Batch:
         self.raw.put(key, value)
 
     def delete_range(self, first: bytes, beyond: bytes) -> None:
-        self.raw.delete_range(first, beyond)
+        # An empty range takes a sequence number when it is written, but none when the log is read back.
+        if first < beyond:
+            self.raw.delete_range(first, beyond)
 
 
 class Rocks:
