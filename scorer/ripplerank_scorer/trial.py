@@ -1,6 +1,7 @@
 """Trying events on the real graph, and taking them back."""
 
 import contextlib
+import time
 from collections.abc import Iterator, Sequence
 
 from ripplerank_ingest.events import Event
@@ -10,17 +11,18 @@ from .graph import restore
 from .graph.graph import Graph
 from .index import Index
 
-MOST_WORK = 200_000_000
-"""Links pushed along: about a second."""
+MOST_SECONDS = 0.5
+"""Of processor time for settling. Taking it back needs less, so ingest waits for under a second."""
+_WORK_A_LOOK = 2_000_000
 
 
 @contextlib.contextmanager
-def trial(index: Index, events: Sequence[Event], most_work: int = MOST_WORK) -> Iterator[dict[int, str]]:
+def trial(index: Index, events: Sequence[Event], most_work: int | None = None) -> Iterator[dict[int, str]]:
     """Apply and settle events for the length of the block, which gets the causes of the rejected ones.
 
     Use it between commits. Inside, the graph holds the new state and its dirty pages and domains list all that
     may differ, while `shown_pages` and `shown_sites` still hold the old. Neither the store nor the view
-    learns of it.
+    learns of it. Raises `Refused` past `MOST_SECONDS`, or past `most_work` links pushed along if that is given.
     """
     graph = index.graph
     unsaved = [table.unsaved.used for table in graph.tables]
@@ -28,7 +30,7 @@ def trial(index: Index, events: Sequence[Event], most_work: int = MOST_WORK) -> 
     graph.record["on_trial"] = True
     try:
         errors = index.apply(events)
-        if not graph.settle(most_work):
+        if not (_settle_in_time(graph) if most_work is None else graph.settle(most_work)):
             raise Refused(
                 "that change ripples too far to try while the index is live; try a smaller one", 422
             )
@@ -40,6 +42,15 @@ def trial(index: Index, events: Sequence[Event], most_work: int = MOST_WORK) -> 
             table.unsaved.used = count
         for name, count in counters.items():
             graph.record[name] = count
+
+
+def _settle_in_time(graph: Graph) -> bool:
+    """A link costs ten times more to push along on a large, sparse site than on a small, dense one."""
+    deadline = time.thread_time() + MOST_SECONDS
+    while not graph.settle(_WORK_A_LOOK):
+        if time.thread_time() > deadline:
+            return False
+    return True
 
 
 def _undo(graph: Graph) -> None:

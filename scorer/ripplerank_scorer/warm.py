@@ -7,8 +7,6 @@ import logging
 import tempfile
 from pathlib import Path
 
-import msgspec
-
 from ripplerank_ingest import events as ev
 
 from .graph import reading
@@ -17,7 +15,7 @@ from .native.jit import CACHE
 from .queries import reports  # noqa: F401 - registers them.
 from .queries.registry import QUERIES
 from .queries.verify import Nothing, verify
-from .reports import loops
+from .reports import loops, walks
 from .store import traces
 from .trial import trial
 
@@ -41,7 +39,7 @@ def compile_once() -> None:
 
 def _marker_name() -> str:
     """These files hold compiled code too, but nothing else calls it, so they need no cache of their own."""
-    sources = b"".join(Path(str(module.__file__)).read_bytes() for module in (loops, traces))
+    sources = b"".join(Path(str(module.__file__)).read_bytes() for module in (loops, walks, traces))
     return f"complete-{hashlib.sha256(sources).hexdigest()[:16]}"
 
 
@@ -70,5 +68,4 @@ def _use_reports(index: Index) -> None:
         "anchors": {"url": _OTHER, "format": "csv"},
         "opportunities": {"url": _HOME, "path": "/"},
     }.items():
-        report, kind = QUERIES[name]
-        report(index, msgspec.convert(params, kind))
+        QUERIES[name][0](index, params)

@@ -5,8 +5,8 @@ import numpy as np
 from ..graph import reading
 from ..index import Index
 from ..native.jit import Array
-from ..queries.registry import query
 from . import cells, inbound, loops
+from .params import report
 from .scope import PageOrSite, Scope
 from .table import Answer, Columns, Table, answer
 
@@ -15,7 +15,7 @@ class OfKind(PageOrSite, kw_only=True):
     kind: inbound.Kind = "external"
 
 
-@query
+@report
 def backlinks(index: Index, params: OfKind) -> Answer:
     graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
     links = inbound.links_into(graph, scope.pages, params.kind)
@@ -23,13 +23,13 @@ def backlinks(index: Index, params: OfKind) -> Answer:
         len(links),
         inbound.link_keys(graph, links),
         lambda places: inbound.link_columns(graph, links.take(places)),
-        lambda places: inbound.stamps(graph, links.take(places)),
-        {} if scope.is_site else {"base": scope.base, "strength": scope.strength},
+        inbound.link_guard(graph, links),
+        scope.summary | ({} if scope.is_site else {"base": scope.base, "strength": scope.strength}),
     )
     return answer(table, params)
 
 
-@query
+@report
 def domains(index: Index, params: PageOrSite) -> Answer:
     graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
     links = inbound.links_into(graph, scope.pages, "external")
@@ -52,22 +52,24 @@ def domains(index: Index, params: PageOrSite) -> Answer:
         return {**columns, "links": counts[places].tolist(), "passes": passes[places].tolist()}
 
     keys = {"passes": lambda: passes, "dr": lambda: graph.domains["rating"][ids], "links": lambda: counts}
-    table = Table(
-        len(ids), keys, render, lambda places: cells.name_stamps(graph.site_names, sites[places]), parts
-    )
+    table = Table(len(ids), keys, render, cells.name_guard(graph.site_names, sites), scope.summary | parts)
     return answer(table, params)
 
 
-@query
+@report
 def anchors(index: Index, params: OfKind) -> Answer:
     graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
     links = inbound.links_into(graph, scope.pages, params.kind)
     labels, groups = _group_by_anchor(index, inbound.details(graph, links)["label"])
-    pairs = np.sort(groups << 32 | links["domain"])
+    pairs = groups << 32
+    pairs |= links["domain"]
+    pairs.sort()
+    repeated = pairs[1:][pairs[1:] == pairs[:-1]] >> 32
+    counts = np.bincount(groups)
     numbers = {
-        "links": np.bincount(groups),
-        "followed": np.bincount(groups[links["followed"]], minlength=len(labels)),
-        "domains": np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 32),
+        "links": counts,
+        "followed": counts - np.bincount(groups[~links["followed"]], minlength=len(labels)),
+        "domains": counts - np.bincount(repeated, minlength=len(labels)),
         "passes": np.bincount(groups, links["passes"]),
     }
 
@@ -76,12 +78,13 @@ def anchors(index: Index, params: OfKind) -> Answer:
         return {"anchor": texts, **{name: values[places].tolist() for name, values in numbers.items()}}
 
     keys = {name: values.view for name, values in numbers.items()}
-    table = Table(len(labels), keys, render, lambda places: cells.name_stamps(graph.labels, labels[places]))
+    table = Table(len(labels), keys, render, cells.name_guard(graph.labels, labels), scope.summary)
     return answer(table, params)
 
 
 def _group_by_anchor(index: Index, labels: Array) -> tuple[Array, Array]:
     """One label for each distinct anchor, and the place of each given label's anchor among those."""
+    labels = labels.astype(np.intp)
     group_of = np.bincount(labels)
     used = reading.as_ids(np.flatnonzero(group_of))
     hashes = np.empty(len(used), np.int64)

@@ -9,9 +9,9 @@ from ..graph.graph import Graph
 from ..graph.scale import DAMPING
 from ..index import Index
 from ..native.jit import Array
-from ..queries.registry import query
 from ..view.layout import GONE, REDIRECT, STATUS_WORDS
 from . import cells, inbound
+from .params import report
 from .scope import OfSite, Scope
 from .table import Answer, Columns, Table, answer
 
@@ -31,7 +31,7 @@ class Redirects(OfSite, kw_only=True):
     all: bool = False
 
 
-@query
+@report
 def broken(index: Index, params: Broken) -> Answer:
     graph, scope = index.graph, Scope.of(index, site=params.site)
     pages = _with_status(scope, GONE)
@@ -41,12 +41,13 @@ def broken(index: Index, params: Broken) -> Answer:
         len(pages),
         {**cells.rating_keys(graph, pages), "reclaims": lambda: reclaims},
         lambda places: {**cells.rating_columns(index, pages[places]), "reclaims": reclaims[places].tolist()},
-        lambda places: cells.name_stamps(graph.page_names, pages[places]),
+        cells.name_guard(graph.page_names, pages),
+        scope.summary,
     )
     return answer(table, params)
 
 
-@query
+@report
 def broken_links(index: Index, params: BrokenLinks) -> Answer:
     graph, scope = index.graph, Scope.of(index, site=params.site)
     statuses = [STATUS_WORDS.index(params.status)] if params.status else [GONE, REDIRECT]
@@ -64,14 +65,14 @@ def broken_links(index: Index, params: BrokenLinks) -> Answer:
         }
 
     keys = {name: key for name, key in inbound.link_keys(graph, links).items() if name in ("passes", "ur")}
-    table = Table(len(links), keys, render, lambda places: inbound.stamps(graph, links.take(places)))
+    table = Table(len(links), keys, render, inbound.link_guard(graph, links), scope.summary)
     return answer(table, params)
 
 
-@query
+@report
 def redirects(index: Index, params: Redirects) -> Answer:
-    graph = index.graph
-    pages = _with_status(Scope.of(index, site=params.site), REDIRECT)
+    graph, scope = index.graph, Scope.of(index, site=params.site)
+    pages = _with_status(scope, REDIRECT)
     hops, ends = _follow(graph, pages)
     if not params.all:
         faulty = (hops > 1) | (cells.field(graph, "status", ends) == GONE)
@@ -94,7 +95,7 @@ def redirects(index: Index, params: Redirects) -> Answer:
 
     keys = {**cells.rating_keys(graph, pages), "hops": lambda: hops}
     del keys["ref_domains"]
-    table = Table(len(pages), keys, render, lambda places: cells.name_stamps(graph.page_names, pages[places]))
+    table = Table(len(pages), keys, render, cells.name_guard(graph.page_names, pages), scope.summary)
     return answer(table, params)
 
 

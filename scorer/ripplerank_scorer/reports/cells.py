@@ -14,7 +14,7 @@ from ..native.names import Names
 from ..view.layout import PREFIXES
 from ..view.reader import Rating
 from . import loops
-from .table import Columns
+from .table import Columns, Guard
 
 Keys = dict[str, Callable[[], Array]]
 
@@ -90,7 +90,19 @@ def rating_keys(graph: Graph, pages: Array) -> Keys:
     }
 
 
-def name_stamps(table: Names, ids: Array) -> Array:
-    hashes = np.empty(len(ids), np.int64)
-    loops.hash_names(table.part, reading.as_ids(ids), hashes)
-    return hashes
+def name_guard(table: Names, ids: Array) -> Guard:
+    """For rows that each have one of these ids. An id may be freed, and given to another name."""
+
+    def hashes(part: Array) -> Array:
+        found = np.empty(len(part), np.int64)
+        loops.hash_names(table.part, reading.as_ids(part), found)
+        return found
+
+    def guard() -> Callable[[Array], Array]:
+        then = np.zeros(table.entries.used, np.int64)
+        then[ids] = 1
+        distinct = np.flatnonzero(then)
+        then[distinct] = hashes(distinct)
+        return lambda places: hashes(ids[places]) == then[ids[places]]
+
+    return guard

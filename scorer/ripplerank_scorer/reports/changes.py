@@ -1,5 +1,6 @@
 """Links won and lost lately, beside the rating's move."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -8,11 +9,11 @@ import numpy as np
 from ..graph.layout import ABSENT, FOLLOWED, UNFOLLOWED
 from ..index import Index
 from ..native.jit import Array
-from ..queries.registry import query
 from ..store.history import KEPT_DAYS
 from ..view.layout import PREFIXES
 from . import cells, inbound
 from .overview import history
+from .params import report
 from .scope import PageOrSite, Scope
 from .table import Answer, Columns, Table, answer
 
@@ -25,7 +26,7 @@ class Changes(PageOrSite, kw_only=True):
     change: Literal["won", "lost"] | None = None
 
 
-@query
+@report
 def changes(index: Index, params: Changes) -> Answer:
     """The rows of the log come first, and those of the new links after them."""
     graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
@@ -48,24 +49,29 @@ def changes(index: Index, params: Changes) -> Answer:
         order = np.argsort(~logged, kind="stable").argsort().tolist()
         return {name: list(map((values + won[name]).__getitem__, order)) for name, values in columns.items()}
 
-    def stamps(places: Array) -> Array:
-        logged, result = places < len(log), np.empty(len(places), np.int64)
-        result[logged] = numbers[places[logged]] >= index.losses.oldest
-        result[~logged] = inbound.stamps(graph, links.take(new[places[~logged] - len(log)]))
-        return result
+    def guard() -> Callable[[Array], Array]:
+        links_hold = inbound.link_guard(graph, links)()
+
+        def holds(places: Array) -> Array:
+            logged, result = places < len(log), np.empty(len(places), bool)
+            result[logged] = numbers[places[logged]] >= index.losses.oldest
+            result[~logged] = links_hold(new[places[~logged] - len(log)])
+            return result
+
+        return holds
 
     def passes() -> Array:
         return np.append(log["passes"], links["passes"][new])
 
     keys = {
-        "day": lambda: (
-            np.append(log["day"], days[new]) + np.log1p(abs(passes())) / 100
-        ),  # Then the weightiest.
+        # Within a day, the weightiest come first.
+        "day": lambda: np.append(log["day"], days[new]) - 1 / (2 + abs(passes())),
         "passes": passes,
         "ur": lambda: np.append(log["ur"], cells.field(graph, "rating", links["source"][new])),
         "dr": lambda: np.append(log["dr"], graph.domains["rating"][links["domain"][new]]),
     }
-    return answer(Table(len(log) + len(new), keys, render, stamps, {**counts, **_move(scope, since)}), params)
+    summary = scope.summary | counts | _move(scope, since)
+    return answer(Table(len(log) + len(new), keys, render, guard, summary), params)
 
 
 def _logged(scope: Scope, kind: inbound.Kind, since: int) -> tuple[Array, Array]:

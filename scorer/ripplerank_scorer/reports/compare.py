@@ -12,9 +12,9 @@ from ..graph.graph import Graph
 from ..graph.scale import DAMPING, REACH_EXPONENT, strengths_of
 from ..index import Index
 from ..native.jit import Array
-from ..queries.registry import query
 from ..view.layout import REDIRECT
 from . import cells
+from .params import report
 from .scope import OfSite
 from .table import MOST_ROWS, Answer, Columns, Paging, Table, answer
 
@@ -33,7 +33,7 @@ class Gap(OfSite, kw_only=True):
     competitors: Annotated[list[str], msgspec.Meta(min_length=1, max_length=MOST_COMPETITORS)]
 
 
-@query
+@report
 def compare(index: Index, params: Compare) -> Answer:
     pages, errors = dict[int, Page](), dict[int, str]()
     for at, url in enumerate(params.urls):
@@ -52,13 +52,13 @@ def compare(index: Index, params: Compare) -> Answer:
         len(places),
         {name: np.nan_to_num(np.array(columns[name], float), nan=-1).view for name in _SORTABLE},
         lambda places: {name: [values[at] for at in places.tolist()] for name, values in columns.items()},
-        np.zeros_like,
+        lambda: lambda places: np.ones(len(places), bool),
         rising=True,
     )
     return answer(table, params)
 
 
-@query
+@report
 def gap(index: Index, params: Gap) -> Answer:
     graph, own = index.graph, index.identity.domain(params.site)
     rivals = [name for name in dict.fromkeys(map(index.identity.domain, params.competitors)) if name != own]
@@ -84,7 +84,7 @@ def gap(index: Index, params: Gap) -> Answer:
         }
 
     keys = {"competitors": lambda: counts + tenths / 2000, "dr": lambda: tenths, "would_pass": lambda: votes}
-    table = Table(len(sites), keys, render, lambda places: cells.name_stamps(graph.site_names, sites[places]))
+    table = Table(len(sites), keys, render, cells.name_guard(graph.site_names, sites))
     return answer(table, params)
 
 

@@ -18,12 +18,12 @@ from ..graph.graph import Graph
 from ..graph.scale import DAMPING
 from ..native.jit import Array
 from ..view.layout import REDIRECT
-from . import cells, loops
+from . import cells, walks
 from .scope import Scope
 
 # A residual of x misjudges a gain by at most 8x. 0.1 points is 1.5%.
 _LEAST_RESIDUAL = 3e-4
-_MOST_RESIDUAL = 1e-2
+_MOST_RESIDUAL = 0.1
 _DIVISOR_ERROR = 1e-3
 _MOST_EFFORT = 100_000
 
@@ -35,8 +35,8 @@ class Gains:
         self._graph = graph = scope.graph
         self._sources = sources
         counts = cells.link_counts(graph, sources)
-        rates = _rates(graph, counts + added)
-        self._dilutions = 1 - rates / _rates(graph, counts)
+        rates = rates_of(graph, counts + added)
+        self._dilutions = 1 - rates / rates_of(graph, counts)
         strengths = cells.strengths(graph, sources)
         self._dividends, self._divisors = strengths * rates, np.ones(len(sources))
         if scope.id >= 0 and len(sources):
@@ -44,9 +44,9 @@ class Gains:
             least = _LEAST_RESIDUAL * (1 + scope.strength / self._dividends.max())
             reach = _reach(scope, min(least, _MOST_RESIDUAL))
             self._dividends = strengths * (rates * reach[scope.id] - self._dilutions * reach[sources])
-            visits, walks = np.zeros(len(graph.pages), np.int32), int(_effort(rates.max())) + 1000
-            loops.count_visits(graph.state, scope.id, walks, visits)
-            self._divisors -= rates * visits[sources] / walks
+            visits, count = np.zeros(len(graph.pages), np.int32), int(_effort(rates.max())) + 1000
+            walks.count_visits(graph.state, scope.id, count, visits)
+            self._divisors -= rates * visits[sources] / count
 
     def estimates(self) -> Array:
         """Good to a few percent, which is enough for ranking."""
@@ -54,27 +54,26 @@ class Gains:
 
     def of(self, places: Array) -> Array:
         dilutions, returns = self._dilutions[places], np.empty(len(places))
-        loops.measure_returns(self._graph.state, self._sources[places], _effort(dilutions), returns)
+        walks.measure_returns(self._graph.state, self._sources[places], _effort(dilutions), returns)
         return self._dividends[places] / (self._divisors[places] + dilutions * returns)  # type: ignore[no-any-return]
 
 
-def _rates(graph: Graph, link_counts: Array) -> Array:
+def rates_of(graph: Graph, link_counts: Array) -> Array:
     return DAMPING / np.maximum(link_counts, graph.record["assumed_links"])  # type: ignore[no-any-return]
 
 
 def _effort(weights: Array) -> Array:
     """The walks that a term of the divisor needs."""
-    return np.minimum((weights / _DIVISOR_ERROR) ** 2, _MOST_EFFORT)  # type: ignore[no-any-return]
+    return np.minimum((weights / _DIVISOR_ERROR) ** 2, _MOST_EFFORT)
 
 
 def _reach(scope: Scope, least: float) -> Array:
     graph, pages = scope.graph, scope.site_pages
     rates, reach, residuals = np.zeros((3, len(graph.pages)), np.float32)
     is_redirect = cells.field(graph, "status", pages) == REDIRECT
-    rates[pages] = np.where(is_redirect, DAMPING, _rates(graph, cells.link_counts(graph, pages)))
+    rates[pages] = np.where(is_redirect, DAMPING, rates_of(graph, cells.link_counts(graph, pages)))
     graph.reserve_edits(0)
-    loops.push_backwards(
-        graph.state, scope.id, rates, least, reach, residuals, np.empty(len(pages) + 1, np.int32)
-    )
+    queue = np.empty(1 << len(pages).bit_length(), np.int32)
+    walks.push_backwards(graph.state, scope.id, rates, least, reach, residuals, queue)
     reach[pages] += residuals[pages]
-    return reach  # type: ignore[no-any-return]
+    return reach

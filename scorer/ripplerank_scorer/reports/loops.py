@@ -1,10 +1,9 @@
-"""The reports' compiled loops. They only read the graph. Arrays indexed by page have a row for every page id."""
+"""The reports' compiled loops. They leave the graph as it was. Arrays indexed by page have a row for every page id."""
 
 from ..graph.flow import referral
 from ..graph.layout import INTERNAL, REFERRAL
-from ..graph.links import find_link, read_link
+from ..graph.links import find_link, read_link, target_of
 from ..graph.pairs import pair_tag
-from ..graph.push import share_rate
 from ..native import slots
 from ..native.arena import cells_of, members
 from ..native.columns import struct
@@ -17,6 +16,9 @@ INBOUND = struct(passes="f8", source="i4", target="i4", domain="i4", followed="?
 """A link, with its source's domain and the strength that it carries."""
 
 _SLASH = ord("/")
+# Finding a link means searching its page, which must not be done for each link of a sitemap.
+_LONG_PAGE_LINKS = 128
+_MOST_SEARCHES = 8
 
 
 @kernel
@@ -59,23 +61,65 @@ def _split_referrals(g: Record, links: Array, sums: Array) -> None:
 
 
 @kernel
-def complete_links(state: Array, links: Array) -> None:
-    """Fill in the state, label and day of LINK rows, fetching ahead: a page may have a million backlinks."""
+def complete_links(state: Array, links: Array, found: Array, chains: Array, heads: Array) -> None:
+    """Fill in a zeroed LINK row for each INBOUND row, fetching ahead: a page may have a million backlinks.
+
+    The rows from each long page are chained from its mark, counting from 1, and then done together. `chains` and
+    `heads` are scratch space, with a row for each link.
+    """
     g = state[0]
-    pages, last = rows(g.pages), len(links) - 1
+    pages, last, waiting = rows(g.pages), len(links) - 1, 0
     for at in range(len(links)):
         prefetch(pages, links[min(at + 16, last)].source)
-        coming = links[min(at + 8, last)]
-        source = pages[coming.source]
-        prefetch(rows(g.links.cells), source.links.start)
-        prefetch(rows(g.links.cells), source.links.start + source.links.length)
-        for step in range(0, min(source.links.length, 24), 8):
-            prefetch(rows(g.details), source.links.start + step)
-        slots.expect(g.pair_slots, pair_tag(g, source.domain, coming.target))
+        _expect_link(g, links[min(at + 8, last)])
         link = links[at]
-        position = find_link(g, link.source, link.target)
-        if position >= 0:
-            read_link(g, link.source, position, link)
+        page = pages[link.source]
+        if page.links.length <= _LONG_PAGE_LINKS:
+            _read(g, link.source, find_link(g, link.source, link.target), found[at])
+            continue
+        if not page.mark:
+            heads[waiting] = link.source
+            waiting += 1
+        chains[at], page.mark = page.mark, at + 1
+    for at in range(waiting):
+        page = pages[heads[at]]
+        heads[at], page.mark = page.mark, 0
+    for row in heads[:waiting]:
+        _complete_page(g, links[row - 1].source, row, links, found, chains)
+
+
+@inline
+def _expect_link(g: Record, link: Record) -> None:
+    span = rows(g.pages)[link.source].links
+    prefetch(rows(g.links.cells), span.start)
+    prefetch(rows(g.links.cells), span.start + span.length)
+    for step in range(0, min(span.length, 24), 8):
+        prefetch(rows(g.details), span.start + step)
+    slots.expect(g.pair_slots, pair_tag(g, link.domain, link.target))
+
+
+@inline
+def _read(g: Record, source: int, position: int, link: Record) -> None:
+    if position >= 0:
+        read_link(g, source, position, link)
+
+
+@inline
+def _complete_page(g: Record, source: int, row: int, links: Array, found: Array, chains: Array) -> None:
+    for _ in range(_MOST_SEARCHES):
+        _read(g, source, find_link(g, source, links[row - 1].target), found[row - 1])
+        row = chains[row - 1]
+        if not row:
+            return
+    pages = rows(g.pages)
+    entries = cells_of(g.links, pages[source].links)
+    for position in range(len(entries)):
+        pages[target_of(g, entries[position])].mark = position + 1
+    while row:
+        _read(g, source, pages[links[row - 1].target].mark - 1, found[row - 1])
+        row = chains[row - 1]
+    for entry in entries:
+        pages[target_of(g, entry)].mark = 0
 
 
 @kernel
@@ -131,76 +175,3 @@ def hash_anchors(labels: Array, ids: Array, hashes: Array) -> None:
         rel, rel_length = item_at(text_of(labels[0], ids[at])[0])
         address, length = item_at(rel + rel_length)
         hashes[at] = hash_text(address, length, labels[0].seed)
-
-
-@kernel
-def push_backwards(
-    state: Array, target: int, rates: Array, least: float, reach: Array, residuals: Array, queue: Array
-) -> None:
-    """Find the part of each page's strength that reaches the target: it is `reach` plus `residuals`.
-
-    `rates` is 0 for the pages that do not count. `queue` is a ring with more rows than there are pages that do.
-    """
-    g = state[0]
-    pages = rows(g.pages)
-    residuals[target], queue[0] = 1.0, target
-    done, queued = 0, 1
-    while done < queued:
-        prefetch(pages, queue[min(done + 8, queued - 1) % len(queue)])
-        prefetch(rows(g.sets.cells), pages[queue[min(done + 4, queued - 1) % len(queue)]].sources.start)
-        id = queue[done % len(queue)]
-        done += 1
-        amount, residuals[id] = residuals[id], 0.0
-        reach[id] += amount
-        for entry in members(g.sets, rows(g.marks), pages[id].sources):
-            if entry & 1 and rates[entry >> 1]:
-                before = residuals[entry >> 1]
-                residuals[entry >> 1] = before + amount * rates[entry >> 1]
-                if before < least <= residuals[entry >> 1]:
-                    queue[queued % len(queue)] = entry >> 1
-                    queued += 1
-
-
-@inline
-def _walk_on(g: Record, id: int, draw: int) -> int:
-    """The page of the same site that a unit of strength goes to from here, or -1. `draw` picks the way."""
-    page = rows(g.pages)[id]
-    chance = (slots.scramble(slots.scramble(draw)) & 0xFFFFFFFF) / 2.0**32
-    position = int(chance / share_rate(g, page)[0])
-    if position >= page.links.length:
-        return -1
-    entry = cells_of(g.links, page.links)[position]
-    return int(entry >> 2) if entry & 3 == INTERNAL else -1
-
-
-@kernel
-def count_visits(state: Array, start: int, walks: int, visits: Array) -> None:
-    """Add up where walks from a page go. Over `walks`, that is the part of its strength that reaches each."""
-    draw = 1
-    for _ in range(walks):
-        id = _walk_on(state[0], start, draw)
-        draw += 1
-        while id >= 0:
-            visits[id] += 1
-            id = _walk_on(state[0], id, draw)
-            draw += 1
-
-
-@kernel
-def measure_returns(state: Array, ids: Array, efforts: Array, returns: Array) -> None:
-    """The part of each page's strength that comes back to it.
-
-    The more that does, the more walks are taken, which keeps the standard error near `effort ** -0.5`.
-    """
-    for at in range(len(ids)):
-        draw = 1
-        walks = back = 0
-        while walks * walks < efforts[at] * (back + 4):
-            walks += 1
-            id = _walk_on(state[0], ids[at], draw)
-            draw += 1
-            while id >= 0:
-                back += id == ids[at]
-                id = _walk_on(state[0], id, draw)
-                draw += 1
-        returns[at] = back / max(walks, 1)

@@ -12,11 +12,11 @@ from ..graph import reading
 from ..graph.scale import ratings_of
 from ..index import Index
 from ..native.jit import Array
-from ..queries.registry import query
 from ..trial import trial
 from ..view.layout import CRAWLED, REDIRECT
 from . import cells, inbound
-from .gains import Gains
+from .gains import Gains, rates_of
+from .params import report
 from .scope import Scope
 from .table import DEFAULT_ROWS, Answer, Columns, Paging, Table, answer
 
@@ -25,6 +25,8 @@ _LEAST_SITEWIDE_LINKS = 10
 _TRIAL_WORK = 50_000
 _WORK_PER_SHARE = 2000
 _WORK_PER_LINK = 20
+# A share that is a smaller part of the target's strength cannot move it by 0.05 points, whichever way it goes.
+_LEAST_TRIED_PART = 1e-3
 
 
 class Opportunities(Paging, kw_only=True):
@@ -33,7 +35,7 @@ class Opportunities(Paging, kw_only=True):
     sitewide: bool = False
 
 
-@query
+@report
 def opportunities(index: Index, params: Opportunities) -> Answer:
     graph, scope = index.graph, Scope.of(index, url=params.url)
     editable = _editable(scope)
@@ -69,8 +71,8 @@ def opportunities(index: Index, params: Opportunities) -> Answer:
         len(sources),
         keys,
         render,
-        lambda places: cells.name_stamps(graph.page_names, sources[places]),
-        {"ur": cells.look_up(index, scope.typed).ur, "set_apart": int(sitewide.sum())},
+        cells.name_guard(graph.page_names, sources),
+        scope.summary | {"ur": cells.look_up(index, scope.typed).ur, "set_apart": int(sitewide.sum())},
         estimated=("gain", "ur_after"),
     )
     return answer(table, params)
@@ -98,9 +100,11 @@ def _try_cheap_links(target: Scope, sources: Array, urls: list[str], gains: Arra
     is a large one, and a referral's cap keeps that from travelling.
     """
     graph, before = target.graph, target.strength
-    shares = cells.field(graph, "share", sources)
+    shares = cells.strengths(graph, sources) * rates_of(graph, cells.link_counts(graph, sources))
     work = np.minimum(_WORK_PER_SHARE * shares, _WORK_PER_LINK * int(graph.record["link_count"]))
-    for at in np.flatnonzero(work <= _TRIAL_WORK)[:DEFAULT_ROWS].tolist():
+    for at in np.flatnonzero((work <= _TRIAL_WORK) & (shares > _LEAST_TRIED_PART * before))[
+        :DEFAULT_ROWS
+    ].tolist():
         with (
             contextlib.suppress(Refused),
             trial(target.index, [LinkAdded(urls[at], target.typed.url)], _TRIAL_WORK),

@@ -4,13 +4,12 @@ import bisect
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from ..index import Index
-from ..queries.registry import query
 from ..store.history import KEPT_DAYS
 from ..view.layout import GONE, REDIRECT
 from . import cells, inbound
+from .params import report
 from .scope import Scope, shown_depths
 
 
@@ -25,13 +24,13 @@ class Point(msgspec.Struct):
     dr: float
 
 
-@query
+@report
 def overview(index: Index, params: Subject) -> dict[str, Any]:
     graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
     page = Scope(index, scope.page, is_site=False) if scope.is_site else scope
     rating, known = cells.look_up(index, scope.page), page.id >= 0
-    links = inbound.links_into(graph, page.pages, "all")
-    external, internal = np.bincount(links["internal"], links["passes"], 2).astype(float).tolist()
+    internal = float(inbound.links_into(graph, page.pages, "internal")["passes"].sum())
+    external = max(page.strength - page.base - internal, 0.0) if rating.ref_domains else 0.0
     stronger = cells.field(graph, "rating", scope.site_pages) > round(10 * rating.ur)
     return {
         **msgspec.structs.asdict(rating),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,11 @@ class Scope:
         """The page itself, or the one that stands for the site."""
         id = self.home if self.is_site else self.id
         return self.index.identity.page(reading.urls(self.graph, [id])[0]) if id >= 0 else self.typed
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Tells a table that is empty from an address that was mistyped."""
+        return {"domain": self.typed.domain, "known": (self.site if self.is_site else self.id) >= 0}
 
     @property
     def floor(self) -> float:

@@ -15,12 +15,15 @@ from ..native.jit import Array
 
 DEFAULT_ROWS = 50
 MOST_ROWS = 1000
+_ROWS_SORTED_AT_ONCE = 200 * MOST_ROWS
 
 Columns = dict[str, list[Any]]
 Row = dict[str, Any]
 Answer = dict[str, Any] | Iterator[bytes]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 Format = Literal["json", "jsonl", "csv"]
+Guard = Callable[[], Callable[[Array], Array]]
+"""Called as an export starts. What it returns tells later which rows' ids still stand for the same things."""
 
 _encoder = msgspec.json.Encoder()
 
@@ -41,13 +44,36 @@ class Table:
     keys: Mapping[str, Callable[[], Array]]
     """What each sortable column sorts by. The first is the default."""
     render: Callable[[Array], Columns]
-    stamps: Callable[[Array], Array]
-    """Numbers that change if a row's ids stop standing for the same things, as they may during an export."""
+    guard: Guard
     summary: Mapping[str, Any] = field(default_factory=dict)
     rising: bool = False
     """Whether the default column is best read from its lowest value."""
     estimated: tuple[str, ...] = ()
     """Columns whose keys are only estimates of what `render` gives."""
+
+
+class Ranking:
+    """Rows from the lowest key up. Ties keep their order, so that pages of rows never overlap.
+
+    Sorting the keys alone is many times quicker than sorting their places, which is left to the ranks asked for.
+    """
+
+    def __init__(self, keys: Array) -> None:
+        self._keys, self._sorted = keys, np.sort(keys)
+
+    def places(self, ranks: range) -> Array:
+        if not ranks:
+            return np.zeros(0, np.intp)
+        keys, low, high = self._keys, self._sorted[ranks[0]], self._sorted[ranks[-1]]
+        lows = np.flatnonzero(keys == low)[ranks[0] - self._sorted.searchsorted(low) :][: len(ranks)]
+        between = np.flatnonzero((low < keys) & (keys < high))
+        highs = np.flatnonzero(keys == high)[: len(ranks) - len(lows) - len(between)]
+        return np.concatenate([lows, between[keys[between].argsort(kind="stable")], highs])
+
+    def parts(self, ranks: range) -> Iterator[Array]:
+        for first in range(0, len(ranks), _ROWS_SORTED_AT_ONCE):
+            places = self.places(ranks[first : first + _ROWS_SORTED_AT_ONCE])
+            yield from np.split(places, range(MOST_ROWS, len(places), MOST_ROWS))
 
 
 def answer(table: Table, paging: Paging) -> Answer:
@@ -60,9 +86,9 @@ def answer(table: Table, paging: Paging) -> Answer:
     if limit is None:
         limit = DEFAULT_ROWS if paging.format == "json" else table.total
     elif limit > MOST_ROWS and paging.format == "json":
-        raise Refused(f"`limit` is at most {MOST_ROWS:,}; with format=csv or format=jsonl you get every row")
-    places = lowest(table.keys[sort]() * (1.0 if order == "asc" else -1.0), paging.offset + limit)
-    places = places[paging.offset :]
+        raise Refused(f"`limit` is at most {MOST_ROWS:,}; for more rows, ask for CSV or JSON Lines")
+    ranking = Ranking(table.keys[sort]() * (1.0 if order == "asc" else -1.0))
+    wanted = range(table.total)[paging.offset :][:limit]
 
     def rows(part: Array) -> list[Row]:
         rendered = rows_of(table.render(part))
@@ -71,9 +97,10 @@ def answer(table: Table, paging: Paging) -> Answer:
         return rendered
 
     if paging.format != "json":
-        return stream(list(table.render(places[:0])), map(rows, _unchanged(table, places)))
+        columns, holds = list(table.render(ranking.places(range(0)))), table.guard()
+        return stream(columns, (rows(part[holds(part)]) for part in ranking.parts(wanted)))
     paged = {"total": table.total, "sort": sort, "order": order, "sortable": list(table.keys)}
-    return {**table.summary, **paged, "rows": rows(places)}
+    return {**table.summary, **paged, "rows": rows(ranking.places(wanted))}
 
 
 def stream(columns: list[str], parts: Iterator[list[Row]]) -> Iterator[bytes]:
@@ -84,20 +111,3 @@ def stream(columns: list[str], parts: Iterator[list[Row]]) -> Iterator[bytes]:
 
 def rows_of(columns: Columns) -> list[Row]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-
-
-def lowest(keys: Array, count: int) -> Array:
-    """The places of the lowest keys, in order. Ties keep their order, so that pages of rows never overlap."""
-    if count >= len(keys):
-        return keys.argsort(kind="stable")
-    # Sorting is quick whatever the keys, and partitioning is not when most are equal.
-    edge = np.sort(keys)[count]
-    below = np.flatnonzero(keys < edge)
-    below = below[keys[below].argsort(kind="stable")]
-    return np.append(below, np.flatnonzero(keys == edge)[: count - len(below)])
-
-
-def _unchanged(table: Table, places: Array) -> Iterator[Array]:
-    stamps = table.stamps(places)
-    parts = (slice(first, first + MOST_ROWS) for first in range(0, len(places), MOST_ROWS))
-    return (places[part][table.stamps(places[part]) == stamps[part]] for part in parts)

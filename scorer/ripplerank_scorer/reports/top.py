@@ -6,9 +6,9 @@ from ..graph import reading
 from ..graph.graph import Graph
 from ..index import Index
 from ..native.jit import Array
-from ..queries.registry import query
 from ..view.reader import shown_baseline
 from . import cells
+from .params import report
 from .scope import OfSite, Scope, shown_depths
 from .table import Answer, Columns, Count, Paging, Table, answer
 
@@ -23,7 +23,7 @@ class Sites(Paging, kw_only=True):
     crawled: bool = False
 
 
-@query
+@report
 def top(index: Index, params: Top) -> Answer:
     graph, scope = index.graph, Scope.of(index, site=params.site)
     pages = scope.under(params.path, scope.pages)
@@ -49,13 +49,13 @@ def top(index: Index, params: Top) -> Answer:
             "links": lambda: cells.link_counts(graph, pages),
         },
         render,
-        lambda places: cells.name_stamps(graph.page_names, pages[places]),
-        {"home": scope.home_url},
+        cells.name_guard(graph.page_names, pages),
+        scope.summary | {"home": scope.home_url},
     )
     return answer(table, params)
 
 
-@query
+@report
 def sites(index: Index, params: Sites) -> Answer:
     graph = index.graph
     ids = np.flatnonzero(graph.site_names.entries.rows["length"])
@@ -80,7 +80,7 @@ def sites(index: Index, params: Sites) -> Answer:
         "ref_domains": lambda: shown("ref_domains", ids),
         "pages": lambda: _page_counts(graph, ids),
     }
-    table = Table(len(ids), keys, render, lambda places: cells.name_stamps(graph.site_names, ids[places]))
+    table = Table(len(ids), keys, render, cells.name_guard(graph.site_names, ids))
     return answer(table, params)
 
 

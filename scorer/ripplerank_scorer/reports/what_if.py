@@ -7,7 +7,6 @@ import numpy as np
 
 from ripplerank_ingest import events as ev
 from ripplerank_ingest.identity import Page, with_scheme
-from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
 
 from ..errors import Refused
 from ..graph import reading
@@ -16,12 +15,14 @@ from ..graph.layout import HOME
 from ..graph.scale import REACH_EXPONENT
 from ..index import Index
 from ..native.jit import Array
-from ..queries.registry import query
 from ..trial import trial
 from ..view.layout import UNKNOWN
 from . import cells
-from .table import MOST_ROWS, Answer, Format, Row, lowest, rows_of, stream
+from .params import report
+from .table import MOST_ROWS, Answer, Format, Ranking, Row, rows_of, stream
 
+MOST_LINKS = 25_000
+"""Those that the events list, and those on the pages that they replace."""
 _ENDS = ("source", "url", "target")
 _GROUPS = ("pages", "winners", "losers", "sites")
 
@@ -33,13 +34,16 @@ class WhatIf(msgspec.Struct, forbid_unknown_fields=True):
     format: Format = "json"
 
 
-@query
+@report
 def what_if(index: Index, params: WhatIf) -> Answer:
     graph, named = index.graph, dict[str, Page]()
+    _check_size(index, params.events)
     for url in [*params.urls, *_complete_addresses(params.events)]:
         page = index.identity.typed(url)
         named.setdefault(page.key, page)
-    pages, urls = list(named.values()), [page.url for page in named.values()]
+    pages, ids = list(named.values()), reading.find(graph.page_names, list(named))
+    spelled = iter(reading.urls(graph, ids[ids >= 0]))
+    urls = [next(spelled) if id >= 0 else page.url for page, id in zip(pages, ids.tolist(), strict=True)]
     before = np.array([round(10 * rating.ur) for rating in index.view.ratings(urls, pages)])
     with trial(index, params.events) as errors:
         if errors:
@@ -55,13 +59,25 @@ def what_if(index: Index, params: WhatIf) -> Answer:
     return stream(["group", "url", "domain", "before", "after", "change"], iter([rows]))
 
 
+def _check_size(index: Index, events: list[ev.Event]) -> None:
+    graph = index.graph
+    wholes = [
+        event for event in events if isinstance(event, ev.PageCrawled | ev.PageRedirected | ev.PageDeleted)
+    ]
+    pages = reading.find(graph.page_names, list({index.identity.typed(event.url).key for event in wholes}))
+    count = int(cells.link_counts(graph, pages[pages >= 0]).sum())
+    count += sum(len(event.links) for event in wholes if isinstance(event, ev.PageCrawled))
+    if count > MOST_LINKS:
+        raise Refused(
+            f"that would change {count:,} links, and the limit is {MOST_LINKS:,}; try a smaller change", 422
+        )
+
+
 def _complete_addresses(events: list[ev.Event]) -> list[str]:
     """Give the events' typed addresses their scheme, and return those that are an event's own ends."""
-    links = [link for event in events if isinstance(event, ev.PageCrawled) for link in event.links]
-    if len(links) > MAX_LINKS_PER_PAGE:
-        raise Refused(f"a what-if may hold {MAX_LINKS_PER_PAGE:,} links in all; try a smaller one", 413)
-    for link in links:
-        link.url = with_scheme(link.url)
+    for event in events:
+        for link in event.links if isinstance(event, ev.PageCrawled) else ():
+            link.url = with_scheme(link.url)
     ends = [(event, end) for event in events for end in _ENDS if hasattr(event, end)]
     for event, end in ends:
         setattr(event, end, with_scheme(getattr(event, end)))
@@ -88,7 +104,7 @@ def _moved_pages(graph: Graph, limit: int) -> dict[str, Any]:
 
     def most(among: Array) -> list[Row]:
         places = np.flatnonzero(among)
-        places = places[lowest(-sizes[places], limit)]
+        places = places[Ranking(-sizes[places]).places(range(min(limit, len(places))))]
         return _rows("url", reading.urls(graph, ids[places]), before[places], after[places])
 
     moved = int((after != before).sum())
@@ -102,7 +118,7 @@ def _moved_sites(graph: Graph, limit: int) -> dict[str, Any]:
         domains >= 0, graph["domains"].all["rating"][domains], _tenths(graph.sites["baseline"][ids])
     )
     moved = int((after != before).sum())
-    places = lowest(-abs(after - before), min(limit, moved))
+    places = Ranking(-abs(after - before)).places(range(min(limit, moved)))
     names = reading.texts(graph.site_names, ids[places])
     return {"sites": _rows("domain", names, before[places], after[places]), "moved_sites": moved}
 
