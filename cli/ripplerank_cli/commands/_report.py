@@ -16,7 +16,6 @@ Show = Callable[..., None]
 """Fetches and prints a report. It takes what `_show` does after the `*`, and the report's parameters."""
 
 _TABLE_ROWS = 20
-_STRENGTHS = ("passes", "would_pass", "reclaims")
 
 site_option = click.option("--site", is_flag=True, help="Report on the whole site that URL is on.")
 path_option = click.option("--path", metavar="PREFIX", help="Only pages under this prefix, such as /blog/.")
@@ -81,11 +80,15 @@ def strength(value: float) -> str:
     return f"{value:,.3f}" if abs(value) >= 0.001 or not value else f"{value:.1e}"
 
 
+def no_links(kind: str | None) -> str:
+    return "No such links." if kind else "No links from other sites; --all adds those from its own."
+
+
 def say(text: str) -> None:
     click.echo(printable(text))
 
 
-def print_export(api: Api, form: Form, path: str, body: Any, **params: Any) -> None:
+def print_export(api: Api, form: Form, path: str, body: Any, /, **params: Any) -> None:
     """Print every row as it arrives. Only a terminal needs more care than the server has taken."""
     if sys.stdout.isatty():
         print_rows(api.lines(path, body, format="jsonl", **params), form, {})
@@ -101,41 +104,53 @@ def _show(
     form: Form,
     path: str,
     shown: Mapping[str, str],
+    /,
     *,
     empty: str,
     above: Callable[[Row], str] = lambda _: "",
+    noted: Callable[[Row], dict[str, Any]] = dict,
     body: Any = None,
     table_rows: int = _TABLE_ROWS,
     **params: Any,
 ) -> None:
-    """`above` words the rest of the answer, and `empty` stands in for a table without rows."""
+    """For a table, `above` words the rest of the answer, `noted` adds to a row, and `empty` stands in for no rows."""
     if form != "table":
         print_export(api, form, path, body, **params)
         return
     if params["limit"] is None:
         params["limit"] = table_rows
     answer = api.get(path, **params) if body is None else api.post(path, body, **params)
+    if answer.get("known") is False:
+        say(f"{params.get('url') or answer['domain']} is not in the index.")
+        if not answer["total"]:
+            return
     if words := above(answer):
         say(words)
     if not answer["total"]:
         say(empty)
         return
-    rows = answer["rows"]
+    rows, sort = list(map(noted, answer["rows"])), params["sort"]
     # A column with nothing in it would only push the addresses off the screen.
     filled = {name: title for name, title in shown.items() if any(row[name] is not None for row in rows)}
-    print_rows(_legible(rows), form, filled or shown)
+    if sort and sort not in filled:
+        filled = {sort: sort.replace("_", " ").capitalize(), **filled}
+    if rows:
+        _make_legible(rows, filled)
+        print_rows(rows, form, filled)
     if len(rows) < answer["total"]:
         more = "--limit shows more, and --csv all"
         click.secho(f"{len(rows):,} of {answer['total']:,} rows; {more}.", dim=True, err=True)
 
 
-def _legible(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    for name in _STRENGTHS:
-        texts = [(row, strength(row[name])) for row in rows if row.get(name) is not None]
-        width = max((len(text) for _, text in texts), default=0)
-        for row, text in texts:
-            row[name] = text.rjust(max(width, len(name)))
-    return [
-        {name: ", ".join(value) if isinstance(value, list) else value for name, value in row.items()}
-        for row in rows
-    ]
+def _make_legible(rows: list[dict[str, Any]], titles: dict[str, str]) -> None:
+    """A table aligns text to the left, so numbers that become text are padded here."""
+    numbers = {"passes": strength, "would_pass": strength, "reclaims": strength, "gain": "{:+.2f}".format}
+    for name in numbers.keys() & titles.keys():
+        texts = ["" if row[name] is None else numbers[name](row[name]) for row in rows]
+        width = max(map(len, [titles[name], *texts]))
+        titles[name] = titles[name].rjust(width)
+        for row, text in zip(rows, texts, strict=True):
+            row[name] = text.rjust(width)
+    for name, separator in {"chain": " → ", "links_to": ", "}.items():
+        for row in rows if name in titles else ():
+            row[name] = separator.join(row[name])

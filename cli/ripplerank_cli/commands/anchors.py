@@ -1,6 +1,9 @@
+from typing import Any
+
 import click
 
-from ._report import Show, kind_options, site_option, subject, table_options
+from ..output import Row
+from ._report import Show, kind_options, no_links, site_option, subject, table_options
 
 _SHOWN = {
     "links": "Links",
@@ -18,5 +21,8 @@ _SHOWN = {
 @table_options
 def command(show: Show, url: str, site: bool, kind: str | None) -> None:
     """List the commonest anchors of the links to a page."""
-    empty = "No such links." if kind else "No links from other sites; --all adds those from its own."
-    show("/v1/anchors", _SHOWN, empty=empty, kind=kind, **subject(url, site))
+    show("/v1/anchors", _SHOWN, empty=no_links(kind), noted=_noted, kind=kind, **subject(url, site))
+
+
+def _noted(row: Row) -> dict[str, Any]:
+    return {**row, "anchor": row["anchor"] or "(none)"}

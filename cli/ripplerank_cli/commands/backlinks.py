@@ -1,7 +1,7 @@
 import click
 
 from ..output import Row
-from ._report import Show, kind_options, site_option, strength, subject, table_options
+from ._report import Show, kind_options, no_links, site_option, strength, subject, table_options
 
 _SHOWN = {"passes": "Passes", "ur": "UR", "dr": "DR", "first_seen": "First seen", "source": "Source"}
 
@@ -19,7 +19,7 @@ def command(show: Show, url: str, site: bool, kind: str | None) -> None:
     show(
         "/v1/backlinks",
         _SHOWN | ({"target": "Target"} if site else {}) | {"rel": "Rel", "anchor": "Anchor"},
-        empty="No such links." if kind else "No links from other sites; --all adds those from its own.",
+        empty=no_links(kind),
         above=lambda answer: "" if site else _strength(answer),
         kind=kind,
         **subject(url, site),
@@ -27,4 +27,5 @@ def command(show: Show, url: str, site: bool, kind: str | None) -> None:
 
 
 def _strength(answer: Row) -> str:
-    return f"Strength {strength(answer['strength'])}, of which {strength(answer['base'])} is the page's base."
+    total, base = answer["strength"], answer["base"]
+    return f"Strength {strength(total)} = base {strength(base)} + all links {strength(max(total - base, 0))}"

@@ -19,4 +19,4 @@ _SHOWN = {
 @table_options
 def command(show: Show, **params: Any) -> None:
     """List internal links to deleted or redirected pages."""
-    show("/v1/broken-links", _SHOWN, empty="No such links.", **params)
+    show("/v1/broken-links", _SHOWN, empty="No link within the site leads to such a page.", **params)

@@ -1,5 +1,8 @@
+from typing import Any
+
 import click
 
+from ..output import Row
 from ._report import Show, table_options, typed_urls
 
 _SHOWN = {
@@ -10,7 +13,7 @@ _SHOWN = {
     "links": "Links",
     "would_pass": "Would pass",
     "url": "URL",
-    "error": "",
+    "note": "",
 }
 
 
@@ -24,5 +27,16 @@ def command(show: Show, urls: tuple[str, ...]) -> None:
     """
     listed = typed_urls(urls)
     show(
-        "/v1/compare", _SHOWN, empty="No addresses were given.", body={"urls": listed}, table_rows=len(listed)
+        "/v1/compare",
+        _SHOWN,
+        empty="No addresses were given.",
+        noted=_noted,
+        body={"urls": listed},
+        table_rows=len(listed),
     )
+
+
+def _noted(row: Row) -> dict[str, Any]:
+    if not row["known"]:
+        return {**row, "note": row["error"] or "not in the index"}
+    return {**row, "note": {"gone": "deleted", "redirect": "redirects"}.get(row["status"])}

@@ -6,6 +6,7 @@ from ..output import Form, Row, form_options, print_rows
 from ._report import say, site_option, strength, subject
 
 _HISTORY_DAYS_SHOWN = 10
+_GROUPS = ("strength", "site")
 
 
 @click.command("overview")
@@ -17,13 +18,18 @@ def command(api: Api, form: Form, url: str, site: bool) -> None:
     """Show a page's ratings, its place in its site, and their history."""
     page = api.get("/v1/overview", **subject(url, site))
     if form != "table":
-        print_rows([page], form, {})
+        print_rows([_flat(page) if form == "csv" else page], form, {})
         return
     for line in (*_page(page), "", *_site(page, page["site"])):
         say(line)
     if len(page["history"]) > 1:
         say("")
         print_rows(page["history"][-_HISTORY_DAYS_SHOWN:], form, {"day": "Day", "ur": "UR", "dr": "DR"})
+
+
+def _flat(page: Row) -> Row:
+    parts = {f"{group}_{name}": value for group in _GROUPS for name, value in page[group].items()}
+    return {name: value for name, value in page.items() if name not in _GROUPS} | parts
 
 
 def _page(page: Row) -> list[str]:

@@ -13,4 +13,5 @@ _SHOWN = {"ur": "UR", "hops": "Hops", "outcome": "Outcome", "url": "URL", "chain
 @table_options
 def command(show: Show, **params: Any) -> None:
     """List redirect chains and loops, and redirects to deleted pages."""
-    show("/v1/redirects", _SHOWN, empty="No such redirects.", **params)
+    empty = "No redirects." if params["all"] else "No faulty redirects; --all lists the sound ones too."
+    show("/v1/redirects", _SHOWN, empty=empty, **params)

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from ..output import Row
 from ._report import Show, path_option, table_options
 
 _SHOWN = {"ur": "UR", "depth": "Depth", "internal_links": "Internal", "backlinks": "Backlinks", "url": "URL"}
@@ -15,4 +16,12 @@ _SHOWN = {"ur": "UR", "depth": "Depth", "internal_links": "Internal", "backlinks
 @table_options
 def command(show: Show, **params: Any) -> None:
     """List a site's pages by UR, with their click depth."""
-    show("/v1/top", _SHOWN, empty="The index has no such pages.", **params)
+    show("/v1/top", _SHOWN, empty="No such pages.", above=_home, **params)
+
+
+def _home(answer: Row) -> str:
+    return (
+        "Pages of {domain}, with their depth in clicks from {home}".format_map(answer)
+        if answer["home"]
+        else ""
+    )

@@ -58,7 +58,9 @@ def command(
     answer = api.post("/v1/what-if", body)
     for group, title in _TITLES.items():
         if answer[group]:
-            rows = [{**row, "change": f"{row['change']:+6.1f}"} for row in answer[group]]
+            rows = [
+                {**row, "change": f"{row['change']:+6.1f}" if row["change"] else ""} for row in answer[group]
+            ]
             shown = {"before": "Before", "after": "After", "change": "Change"}
             print_rows(rows, form, shown | {"domain" if group == "sites" else "url": title})
             say("")
