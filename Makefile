@@ -1,6 +1,7 @@
 VENV := .venv
 BIN := $(VENV)/bin
 PYTHON ?= python3
+WORKERS ?= 3
 
 .PHONY: run test lint lint-js kafka extension bench soak
 
@@ -8,7 +9,10 @@ run: $(VENV)/installed
 	$(BIN)/ripplerank serve $(ARGS)
 
 test: $(VENV)/installed-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile $(ARGS)
+
+bench: $(VENV)/installed-test
+	$(BIN)/python -m bench $(ARGS)
 
 lint: $(VENV)/installed-test
 	$(BIN)/ruff check .

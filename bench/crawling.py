@@ -1,7 +1,7 @@
 """`ripplerank crawl` beside Scrapy, on Python's manual served on loopback, with rate limits off.
 
 Each is timed as a whole command with 8 connections, and both must find the same links. Ripplerank's time also
-covers storing and rating them. It needs Debian's python3.11-doc and the `bench` extra.
+covers storing and rating them. It needs Debian's python3.11-doc.
 """
 
 import contextlib
