@@ -21,6 +21,7 @@ import { crawlNotice } from "./subject.js";
 
 // A rating can change many times a second, and reports cost the server more than lookups do.
 const REST_MS = 2000;
+const SITE_MS = 10_000;
 const PREVIEW_ROWS = 5;
 const THIN_DR = 10;
 
@@ -50,7 +51,7 @@ export async function pageOverview(/** @type {Subject} */ subject) {
     figure(
       "Click depth",
       String(overview.depth ?? "–"),
-      overview.depth === null ? "no way from home" : "clicks from home",
+      overview.depth === null ? "no way from home" : "from the home page",
     ),
   ]);
   const site = (/** @type {string} */ tab) => viewOf(`/site${tab}`, { site: rating.domain });
@@ -116,6 +117,9 @@ export async function siteOverview(/** @type {Subject} */ subject) {
     Object.assign(overview, fresh);
     draw(answer);
   });
+
+  // A crawl can change much of a site, and leave the one rating that is watched as it was.
+  repeat(SITE_MS, subject.signal, async () => subject.news.dispatchEvent(new Event("change")));
 
   const home = overview.site.home && h("small", "home", pageLink(overview.site.home));
   const pages = preview(subject, "/v1/top", {}, [PAGE, UR], "No pages yet");

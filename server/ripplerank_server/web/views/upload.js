@@ -84,7 +84,12 @@ async function upload(file, place, access, options) {
   tell("busy", h("p", "", "Importing…"), h("progress"));
   try {
     const report = await ask("/v1/import", options, { body: file, ...access });
-    if (report.error) tell("bad", refusal(report.error, file, again), account(report));
+    if (report.error)
+      tell(
+        /--(target|dates)/.test(report.error) ? "warn" : "bad",
+        refusal(report.error, file, again),
+        account(report),
+      );
     else tell("good", account(report), h("a", { href: "#/sites?sort=pages" }, "See the sites"));
   } catch (error) {
     if (!(error instanceof ApiError && [401, 403].includes(error.status)))
