@@ -8,21 +8,24 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+import click
+
 from ripplerank_scorer.errors import CannotRun
 from ripplerank_scorer.store.manifest import sync_folder
 
-from .output import progress
+from .output import printable, progress
 
 STANDARD_OUTPUT = Path("-")
 # Breaks off inside a string, which no reader of JSON Lines and no strict reader of CSV accepts.
 _CUT_OFF = b'\n"CUT OFF: this output is not complete'
 
 
-def save(parts: Iterable[bytes], path: Path) -> int:
-    """Returns the size. The file is on disk by then, and only its owner may read it."""
+def save(parts: Iterable[bytes], path: Path) -> None:
+    """Returns once the file is on disk. Only its owner may read it."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a timeout cleans up too.
     if path == STANDARD_OUTPUT:
-        return _print(parts)
+        _print(parts)
+        return
     _refuse_to_replace(path)
     try:
         with (
@@ -38,9 +41,11 @@ def save(parts: Iterable[bytes], path: Path) -> int:
             _refuse_to_replace(path)
             os.rename(draft.name, path)
             sync_folder(path.parent)
-            return draft.tell()
     except OSError as error:
         raise CannotRun(f"cannot write {path}: {error.strerror}; choose another place") from None
+    from rich.filesize import decimal
+
+    click.echo(f"Saved {printable(str(path))} ({decimal(path.stat().st_size)}).")
 
 
 def _refuse_to_replace(path: Path) -> None:
@@ -48,7 +53,7 @@ def _refuse_to_replace(path: Path) -> None:
         raise CannotRun(f"{path} exists already; choose another name, or remove it first")
 
 
-def _print(parts: Iterable[bytes]) -> int:
+def _print(parts: Iterable[bytes]) -> None:
     out, size = sys.stdout.buffer, 0
     try:
         for part in parts:
@@ -59,4 +64,3 @@ def _print(parts: Iterable[bytes]) -> int:
             out.write(_CUT_OFF if size else b"")
             out.flush()
         raise
-    return size

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.support.local import link
+from tests.support.local import Local, link
 from tests.support.sample import READ_TOKEN, SAMPLE, one_line_error, sample_events
 from tests.support.service import RIPPLERANK, Service, eventually, json_lines, run_cli
 from tests.support.topics import expire
@@ -22,12 +22,12 @@ def backup(locked, tmp_path_factory):
 
 
 def test_a_backup_from_another_server_restores_to_exact_ratings_and_takes_new_events(backup, tmp_path):
-    service, more = Service(tmp_path), sample_events(2, 200)
-    assert "links" in service.cli("restore", backup).stdout
-    with service:
-        service.assert_exact(SAMPLE)
-        service.send(more)
-        service.assert_exact(SAMPLE + more)
+    assert "links" in run_cli("restore", backup, "--data", tmp_path).stdout
+    with Local(tmp_path) as copy:
+        copy.history += SAMPLE
+        copy.assert_exact()
+        copy.send(sample_events(2, 200))
+        copy.assert_exact()
     assert backup.stat().st_mode & 0o077 == 0
 
 
@@ -53,12 +53,12 @@ def test_a_backup_taken_during_writes_holds_whole_batches_and_all_that_were_ackn
             stop.set()
             writer.join()
         assert not list(stored.glob(".scratch*"))
-    copy = Service(tmp_path / "copy")
-    assert copy.cli("restore", backups).returncode == 0
-    with copy:
+    assert run_cli("restore", backups, "--data", tmp_path / "copy").returncode == 0
+    with Local(tmp_path / "copy") as copy:
         count = copy.rating("site0.example/busy")["backlinks"]
         assert before <= count <= len(acknowledged)
-        copy.assert_exact(SAMPLE + [event for n in range(count) for event in batch(n)])
+        copy.history = SAMPLE + [event for n in range(count) for event in batch(n)]
+        copy.assert_exact()
 
 
 def test_a_restored_node_catches_up_from_the_topic_to_the_same_ratings(broker, tmp_path):
@@ -87,7 +87,7 @@ def test_a_backup_can_be_piped(served):
 def test_a_backup_replaces_no_file_and_names_a_place_that_it_cannot_write(served, tmp_path):
     (kept := tmp_path / "kept").write_text("mine")
     assert "exists already" in one_line_error(served.cli("backup", kept))
-    assert "cannot write" in one_line_error(served.cli("backup", tmp_path / "no-such" / "b.zip"))
+    assert "cannot write" in one_line_error(served.cli("backup", f"{tmp_path}/no-such-folder/"))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 

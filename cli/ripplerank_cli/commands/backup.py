@@ -6,25 +6,23 @@ import click
 
 from ..api import Api
 from ..connection import with_stored_api
-from ..output import printable
 from ..saving import STANDARD_OUTPUT, save
 
 DATED_NAME = "ripplerank-{}.zip"
 
 
 @click.command("backup")
-@click.argument("dest", type=click.Path(allow_dash=True, path_type=Path))
+@click.argument("typed", metavar="DEST", type=click.Path(allow_dash=True))
 @with_stored_api
-def command(api: Api, dest: Path) -> None:
+def command(api: Api, typed: str) -> None:
     """Save a consistent copy of the index, while it serves.
 
     DEST is a new file, a folder to put a dated file in, or - for standard output.
     """
+    dest = Path(typed)
     if dest == STANDARD_OUTPUT:
         if sys.stdout.isatty():
             raise click.UsageError("a backup is not text; name a file, or pipe it to a program")
-    elif dest.is_dir():
+    elif dest.is_dir() or typed.endswith("/"):
         dest /= DATED_NAME.format(f"{datetime.now(UTC):%Y%m%dT%H%M%S}Z")
-    size = save(api.parts("/v1/backup"), dest)
-    if dest != STANDARD_OUTPUT:
-        click.echo(f"Saved {printable(str(dest))} ({size / 1e6:,.1f} MB).")
+    save(api.parts("/v1/backup"), dest)

@@ -44,8 +44,7 @@ def command(api: Api, form: Form, file: Path, ratings: bool, site: str | None) -
     if file == STANDARD_OUTPUT:
         save(_for_terminal(parts) if sys.stdout.isatty() else parts, file)
     else:
-        size = save(_gzipped(parts) if file.suffix.lower() == ".gz" else parts, file)
-        click.echo(f"Saved {printable(str(file))} ({size / 1e6:,.1f} MB).")
+        save(_gzipped(parts) if file.suffix.lower() == ".gz" else parts, file)
     if not ratings and (assumed := api.get("/v1/status")["assumed_links"]) != DEFAULT_ASSUMED_LINKS:
         click.echo(f"For the same ratings, import it into `serve --assumed-links {assumed}`.", err=True)
 

@@ -11,6 +11,7 @@ from ripplerank_scorer.store.manifest import MANIFEST, sync_folder
 from ripplerank_server import folder
 
 from ..connection import data_option
+from ..logs import set_up_logging
 from ..output import printable, progress
 from .backup import DATED_NAME
 
@@ -68,6 +69,7 @@ def _load(draft: Path) -> str:
     from ripplerank_scorer.warm import compile_once
 
     folder.check_room(draft)
+    set_up_logging(as_json=False)  # A first compile says how long it takes.
     compile_once()
     index = Index(draft)
     pages, links = index.graph.record["page_names"]["count"], index.graph.record["link_count"]
