@@ -17,9 +17,7 @@ def is_gone(pid):
     return not Path(f"/proc/{pid}").exists()
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name
-)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
 def test_a_signal_stops_it_cleanly_with_clients_connected_and_leaves_no_process(stored, tmp_path, number):
     with Service(tmp_path) as service, WebSocket(service) as watcher, connect(service) as idle:
         idle.sendall(head("GET", "/healthz"))
@@ -105,5 +103,5 @@ def test_the_demo_has_real_links_and_moving_ratings_and_leaves_nothing_behind(tm
             assert client.rating(real["url"]) == real
             assert client.post("/v1/verify")["ok"]
         finally:
-            demo.send_signal(signal.SIGINT)
+            demo.send_signal(signal.SIGHUP)  # As when its terminal is closed.
     assert demo.returncode == 0 and not list(tmp_path.iterdir())

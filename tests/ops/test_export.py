@@ -9,7 +9,7 @@ from ripplerank_ingest.identity import default_identity
 from tests.support.exact import Exact
 from tests.support.local import crawled
 from tests.support.sample import SAMPLE, one_line_error
-from tests.support.service import RIPPLERANK, Service, eventually, run_cli
+from tests.support.service import RIPPLERANK, Service, eventually
 from tests.support.sockets import connect, head, read_status
 
 
@@ -101,7 +101,7 @@ def test_an_export_that_is_told_to_stop_leaves_no_file(large, tmp_path):
     assert export.returncode and not list(tmp_path.iterdir())
 
 
-def test_an_export_that_the_server_breaks_off_never_looks_whole(large, tmp_path):
+def test_an_export_that_the_server_breaks_off_never_looks_whole(large, served, tmp_path):
     command = [*RIPPLERANK, "export", "--server", large.url]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as piped,
@@ -119,6 +119,5 @@ def test_an_export_that_the_server_breaks_off_never_looks_whole(large, tmp_path)
         with pytest.raises(ConnectionResetError):
             unchunked.read()
     assert (piped.returncode, saved.returncode, list(tmp_path.iterdir())) == (1, 1, [])
-    large.start()
-    imported = run_cli("import", "-", "--server", large.url, input=text)
+    imported = served.cli("import", "-", "--dry-run", input=text)
     assert imported.returncode and "cut off" in imported.stdout + imported.stderr

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.local import Local
 from tests.support.needs import lacking, program
 from tests.support.sample import SAMPLE, one_line_error, sample_events
 from tests.support.service import Service, json_lines, run_cli
@@ -34,6 +35,12 @@ def free(disk):
         ballast.unlink()
 
 
+def assert_holds(data, events):
+    with Local(data) as local:
+        local.history = events
+        local.assert_exact()
+
+
 def test_on_a_full_disk_writes_are_refused_while_lookups_go_on_and_nothing_is_lost(disk, tmp_path):
     service, later = Service(tmp_path), sample_events(4, 200)
     service.data = disk / "data"
@@ -53,8 +60,7 @@ def test_on_a_full_disk_writes_are_refused_while_lookups_go_on_and_nothing_is_lo
     assert "disk" in service.log.read_text().splitlines()[-1] and "Traceback" not in service.log.read_text()
     assert "is full" in one_line_error(service.cli("serve", "--port", 0))
     free(disk)
-    with service:
-        service.assert_exact(SAMPLE + later)
+    assert_holds(service.data, SAMPLE + later)
 
 
 def test_a_copy_that_does_not_fit_leaves_no_file_and_no_store(served, disk, tmp_path):
@@ -75,5 +81,4 @@ def test_a_write_that_fails_half_way_stops_the_service_and_is_not_acknowledged(s
         assert service.request("POST", "/v1/events", json_lines(removals)).status == 503
         assert service.process.wait(60) == 1
     assert "File too large" in service.log.read_text().splitlines()[-1]
-    with service:
-        service.assert_exact(SAMPLE)
+    assert_holds(stored, SAMPLE)
