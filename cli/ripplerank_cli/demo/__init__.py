@@ -34,7 +34,7 @@ _STEP_S = 0.25
 _ADVICE = (
     "This is a demo, in a folder that is removed when it stops.\n"
     f"  Ratings that keep moving:  {{url}}/#/site?site={_SITES[0]}\n"
-    "  Real links:                ripplerank top python.org --server {url}"
+    "  Real links:                ripplerank top www.sqlite.org/index.html --server {url}"
 )
 
 
