@@ -4,8 +4,12 @@ import contextlib
 import fcntl
 import hashlib
 import logging
+import sys
 import tempfile
 from pathlib import Path
+
+import numba
+from llvmlite.binding import get_host_cpu_name
 
 from ripplerank_ingest import events as ev
 
@@ -15,8 +19,6 @@ from .native.jit import CACHE
 from .queries import reports  # noqa: F401 - registers them.
 from .queries.registry import QUERIES
 from .queries.verify import Nothing, verify
-from .reports import loops, walks
-from .store import traces
 from .trial import trial
 
 log = logging.getLogger(__name__)
@@ -32,15 +34,16 @@ def compile_once() -> None:
             fcntl.flock(marker, fcntl.LOCK_EX)
             if not Path(marker.name).stat().st_size:
                 log.info("Compiling the scorer for this machine. That takes about a minute, this once.")
-                with tempfile.TemporaryDirectory() as folder:
+                with tempfile.TemporaryDirectory(dir=CACHE) as folder:
                     _use_everything(Path(folder))
                 marker.write("\n")
 
 
 def _marker_name() -> str:
-    """These files hold compiled code too, but nothing else calls it, so they need no cache of their own."""
-    sources = b"".join(Path(str(module.__file__)).read_bytes() for module in (loops, walks, traces))
-    return f"complete-{hashlib.sha256(sources).hexdigest()[:16]}"
+    """numba compiles again if any of these differs, even when the source is the same."""
+    files = [(path, path.stat().st_mtime) for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    setting = repr((files, sys.version, numba.__version__, get_host_cpu_name()))
+    return f"complete-{hashlib.sha256(setting.encode()).hexdigest()[:16]}"
 
 
 def _use_everything(data: Path) -> None:
