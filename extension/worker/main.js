@@ -4,7 +4,7 @@ import { problemOf } from "../lib/api.js";
 import { screen } from "../lib/privacy.js";
 import { loadSettings } from "../lib/settings.js";
 import { rateLinks, rateResults } from "./overlays.js";
-import { follow, restart, serve } from "./tabs.js";
+import { follow, restart, serve, update } from "./tabs.js";
 
 /** @import { Result } from "./overlays.js" */
 /** @typedef {{ ask: "styles" } | { ask: "results", results: Result[] } | { ask: "links", addresses: string[] }} Question */
@@ -14,7 +14,7 @@ chrome.tabs.onActivated.addListener(follow);
 chrome.tabs.onRemoved.addListener(follow);
 chrome.tabs.onUpdated.addListener((_id, change, tab) => {
   // A reload keeps the address, but the browser wipes the tab's icon.
-  if (tab.active && (change.url || change.status)) void follow();
+  if (tab.active && (change.url || change.status)) void update(tab);
 });
 chrome.storage.onChanged.addListener(restart);
 chrome.runtime.onConnect.addListener(serve);

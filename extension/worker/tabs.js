@@ -25,7 +25,17 @@ async function start() {
 
 /** Catch up with the browser's tabs. Tabs in the background are never looked up. */
 export async function follow() {
-  tabs = await chrome.tabs.query({ active: true });
+  await rate(await chrome.tabs.query({ active: true }));
+}
+
+/** Take the news of a front tab as it comes. During a navigation the browser is busy, and slow to be asked. */
+export async function update(/** @type {chrome.tabs.Tab} */ tab) {
+  if (!tabs.some(({ id }) => id === tab.id)) return follow();
+  await rate(tabs.map((old) => (old.id === tab.id ? tab : old)));
+}
+
+async function rate(/** @type {chrome.tabs.Tab[]} */ front) {
+  tabs = front;
   const { settings, watch } = await session;
   watch.set(tabs.flatMap((tab) => screen(tab.url ?? "", settings).url ?? []));
   await show();
