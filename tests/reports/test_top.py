@@ -54,6 +54,11 @@ def test_depth_starts_at_the_address_given_or_else_the_shortest_with_links(local
     assert local.ask("top", site=SHOP + "v1/a")["home"] == SHOP + "v1/a"
 
 
+def test_depth_starts_at_a_folders_index_file_though_another_name_is_shorter(local):
+    local.send([crawled(SHOP + "3/bugs.html", SHOP + "3/index.html"), crawled(SHOP + "3/index.html", SHOP)])
+    assert local.ask("top", site="shop.example")["home"] == SHOP + "3/index.html"
+
+
 def test_top_sites_have_their_exact_dr_and_counts(api, expected):
     answer = report(api, "sites")
     assert column(answer, "dr") == sorted(column(answer, "dr"), reverse=True)

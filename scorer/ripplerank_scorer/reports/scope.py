@@ -18,6 +18,8 @@ from ..view.layout import REDIRECT
 from . import cells, loops
 from .table import Paging
 
+_INDEX_FILES = ("", "index.html", "index.htm", "index.php")
+
 
 class PageOrSite(Paging, kw_only=True):
     url: str | None = None
@@ -89,8 +91,12 @@ class Scope:
         linking = pages[cells.link_counts(graph, pages) > 0]
         if not len(linking):
             linking = pages[cells.field(graph, "flags", pages) & HOME != 0]
-        lengths = graph.page_names.entries.all["length"][linking]
-        return int(linking[lengths.argmin()]) if len(linking) else -1
+        if not len(linking):
+            return -1
+        shortest = int(linking[graph.page_names.entries.all["length"][linking].argmin()])
+        folder = reading.texts(graph.page_names, [shortest])[0].rpartition("/")[0]
+        indexes = reading.find(graph.page_names, [f"{folder}/{name}" for name in _INDEX_FILES])
+        return next((id for id in indexes.tolist() if id in linking), shortest)
 
     @property
     def home_url(self) -> str | None:
