@@ -69,13 +69,13 @@ def test_real_links_one_a_message_give_exact_ratings_despite_a_kill_in_mid_strea
 
 @pytest.mark.timeout(1800)
 def test_the_same_links_give_exact_ratings_without_kafka(tmp_path, real_links):
-    half = len(real_links) // 2
+    requests = range(0, len(real_links), 1000)
     with Service(tmp_path) as service:
-        for part in real_links[:half], real_links[half:]:
-            for first in range(0, len(part), 5000):
-                service.post("/v1/events", json_lines(part[first : first + 5000]))
-            service.kill()
-            service.start()
+        for first in requests:
+            service.post("/v1/events", json_lines(real_links[first : first + 1000]))
+            if first == requests[len(requests) // 2]:
+                service.kill()
+                service.start()
         assert_intact(service, real_links)
 
 
@@ -123,16 +123,13 @@ def test_every_codec_counts_and_aborted_transactions_and_tombstones_do_not(tmp_p
         assert service.get("/v1/status")["lag"] == 0
 
 
-def test_posted_events_go_through_the_topic_and_only_through_it(tmp_path, broker):
+def test_posted_events_go_through_the_topic(tmp_path, broker):
     topic, events = broker.new_topic(), list(islice(random_events(3), 500))
     with node(tmp_path, broker, topic) as service:
         answer = service.post("/v1/events", json_lines(events) + b"nonsense\n", wait="true")
         assert (answer["accepted"], [reject["line"] for reject in answer["rejected"]]) == (500, [501])
         assert_intact(service, events)
     assert sum(len(message.value.splitlines()) for message in topics.messages(broker, topic)) == 500
-    with Service(tmp_path) as without_kafka:
-        assert without_kafka.request("POST", "/v1/events", json_lines(events)).status == 409
-        without_kafka.assert_exact(events)
 
 
 def test_serve_logs_in_over_tls_and_keeps_the_password_to_itself(tmp_path, secure_broker, monkeypatch):

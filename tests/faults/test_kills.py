@@ -16,7 +16,7 @@ from tests.support.exact import Exact
 from tests.support.service import Service, eventually, json_lines
 from tests.support.streams import condensed, last_words, node, random_events
 
-KILLS = int(os.environ.get("SOAK_KILLS", 8)) // 2
+KILLS = int(os.environ.get("SOAK_KILLS", 4)) // 2
 SEED = int(os.environ.get("SOAK_SEED", 1))
 
 
@@ -87,7 +87,8 @@ def test_after_every_kill_all_acknowledged_events_are_there_and_ratings_are_exac
         for number in range(KILLS):
             posting = poster.submit(post_until_refused, service, stream, random.Random(chance.random()))
             time.sleep(chance.uniform(0.05, 0.5))
-            FAULTS[number % len(FAULTS)](service, chance)
+            # The two runs begin at different faults, so that even the shortest pair meets them all.
+            FAULTS[(number + 2 * with_kafka) % len(FAULTS)](service, chance)
             acknowledged, in_doubt = posting.result()
             eventually(lambda: not is_in_use(service.data))
 

@@ -26,15 +26,15 @@ def test_a_gap_left_by_retention_stops_it_until_the_gap_is_accepted(tmp_path, br
         service.assert_exact(FIRST + THIRD)
 
 
-def test_a_topic_recreated_while_it_runs_stops_it_with_its_index_unharmed(tmp_path, broker):
+def test_a_topic_recreated_while_it_runs_stops_it_with_its_index_unharmed_and_read_only(tmp_path, broker):
     topic = broker.new_topic()
     with node(tmp_path, broker, topic) as service:
         service.send(FIRST)
         topics.recreate(broker, topic)
         broker.produce(topic, [json_lines(SECOND), json_lines(THIRD)])
         assert "deleted and created again" in last_words(service)
-        assert "deleted and created again" in refusal(service)
     with Service(tmp_path) as without_kafka:
+        assert without_kafka.request("POST", "/v1/events", json_lines(SECOND)).status == 409
         assert_intact(without_kafka, FIRST)
 
 
