@@ -55,7 +55,7 @@ def generated(scale: Scale) -> tuple[Web, Path]:
     """The generated web, and a data folder of its own that holds it. Each run builds that only once."""
     master = scale.scratch.parent / "generated"
     web = copy.copy(_generate(scale.links, scale.seed, master))
-    web.restart(scale.seed)
+    web.restart()
     return web, shutil.copytree(master, scale.scratch / "data")
 
 

@@ -9,14 +9,12 @@ from ripplerank_ingest.events import LinkAdded, PageCrawled, PageRedirected, dec
 from ripplerank_scorer.index import Index
 
 from .figures import Figure, Scale, seconds
-from .harness import RIPPLERANK, build_index, check_exact, serving
-from .web import Web
+from .harness import RIPPLERANK, check_exact, generated, serving
 
 
 def run(scale: Scale) -> Iterator[Figure]:
-    data, copy = scale.scratch / "data", scale.scratch / "copy"
+    (_, data), copy = generated(scale), scale.scratch / "copy"
     backup, events, ratings = (scale.scratch / name for name in ("backup.zip", "events.jsonl", "ratings.csv"))
-    build_index(data, Web(scale.links, scale.seed).pages()).close()
 
     with serving(data) as api:
         api.changes()

@@ -21,7 +21,7 @@ from ripplerank_ingest.kafka.producer import Producer
 from tests.support.broker import Broker
 
 from .figures import Figure, Scale, seconds
-from .harness import build_index, check_exact, serving
+from .harness import check_exact, generated, serving
 from .web import Web
 
 _TOPIC = "links"
@@ -34,10 +34,9 @@ _BARE_SIZES = ((500, 1 << 18), (5000, 1 << 20), (50_000, 1 << 22))
 
 
 def run(scale: Scale) -> Iterator[Figure]:
-    web, data = Web(scale.links, scale.seed), scale.scratch / "data"
+    web, data = generated(scale)
     count = min(scale.links // 10, 1_000_000)
-    known: list[ev.Event] = []
-    build_index(data, _sampled(web.pages(), scale.links // count, known)).close()
+    known = [event for events in web.pages() for event in events[:: scale.links // count]]
     with (
         Broker(scale.scratch / "kafka") as broker,
         serving(data, "--kafka", broker.servers, "--topic", _TOPIC) as api,
@@ -70,12 +69,6 @@ def run(scale: Scale) -> Iterator[Figure]:
 
 def _messages(events: Sequence[ev.Event], each: int = 1) -> Iterator[bytes]:
     return (ev.encode_events(events[first : first + each]) for first in range(0, len(events), each))
-
-
-def _sampled(batches: Iterable[list[ev.Event]], step: int, kept: list[ev.Event]) -> Iterator[list[ev.Event]]:
-    for events in batches:
-        kept += events[::step]
-        yield events
 
 
 def _packed_shapes(

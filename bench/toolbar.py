@@ -3,7 +3,6 @@
 import random
 import time
 from collections.abc import Iterator
-from itertools import chain
 from statistics import median, quantiles
 from typing import Any
 
@@ -14,8 +13,7 @@ from tests.extension.web import Web as Pages
 from tests.support.browser import eventually
 
 from .figures import Figure, Scale
-from .harness import build_index, serving
-from .web import Web
+from .harness import generated, serving
 
 _TARGET_MS = 50
 # Polling while the browser works would take a core from it, so each step is left alone this long.
@@ -30,10 +28,9 @@ _FIRST_BYTE = "performance.timeOrigin + performance.getEntriesByType('navigation
 
 
 def run(scale: Scale) -> Iterator[Figure]:
-    web = Web(scale.links, scale.seed)
-    build_index(scale.scratch / "data", chain(web.pages(), [web.baselines()])).close()
+    web, data = generated(scale)
     urls = random.Random(scale.seed).sample(web.urls, 4 if scale.is_tiny else 100)
-    with serving(scale.scratch / "data") as api, Pages() as pages, installed(api.url, pages) as toolbar:
+    with serving(data) as api, Pages() as pages, installed(api.url, pages) as toolbar:
         api.send(encode_events([DomainBaseline("live.example", 10)]), wait=True)
         page = toolbar.visit("https://live.example/a")
         toolbar.shows("UR – · DR 10")

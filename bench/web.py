@@ -26,6 +26,7 @@ class Web:
     """`sources` and `targets` hold the links by page number, in the order of their sources."""
 
     def __init__(self, links: int, seed: int) -> None:
+        self._seed = seed
         self._random = random = np.random.default_rng(seed)
         page_count = links // 14
         sizes = np.minimum(10 * (1 + random.pareto(1.15, page_count // 10 + 1)), 50_000).astype(np.int64)
@@ -50,9 +51,9 @@ class Web:
         self.sources, self.targets = (np.concatenate(ends) for ends in zip(*parts, strict=True))
         self._made = 0
 
-    def restart(self, seed: int) -> None:
+    def restart(self) -> None:
         """Begin the stream of changes anew."""
-        self._random, self._made = np.random.default_rng([seed, 1]), 0
+        self._random, self._made = np.random.default_rng([self._seed, 1]), 0
 
     def baselines(self) -> list[ev.Event]:
         """Ratings from 90 down for the most linked hundredth of the sites."""
@@ -62,15 +63,16 @@ class Web:
             for at, site in enumerate(famous)
         ]
 
-    def pages(self, *, anchors: bool = True) -> Iterator[list[ev.Event]]:
+    def pages(self) -> Iterator[list[ev.Event]]:
         """The whole web as page snapshots, in lists of about 28,000 links."""
+        random = np.random.default_rng([self._seed, 2])
         edges = np.searchsorted(self.sources, np.arange(len(self.urls) + 1, dtype=np.int32))
         for first in range(0, len(self.urls), _CHUNK_PAGES):
             bounds = edges[first : first + _CHUNK_PAGES + 1]
             targets = self.targets[bounds[0] : bounds[-1]].tolist()
             links = [
-                ev.Link(self.urls[target], rel, _anchor(target) if anchors else None)
-                for target, rel in zip(targets, self._rels(len(targets)), strict=True)
+                ev.Link(self.urls[target], rel, _anchor(target))
+                for target, rel in zip(targets, _rels(random, len(targets)), strict=True)
             ]
             ends = (bounds - bounds[0]).tolist()
             yield [
@@ -90,7 +92,7 @@ class Web:
         ends = sources, self._choose_targets(sources), self.sources[removed], self.targets[removed]
         events: list[ev.Event] = []
         for draw, rel, source, target, old_source, old_target in zip(
-            draws, self._rels(count), *(end.tolist() for end in ends), strict=True
+            draws, _rels(random, count), *(end.tolist() for end in ends), strict=True
         ):
             if draw < 0.2:
                 events.append(ev.LinkRemoved(self.urls[old_source], self.urls[old_target]))
@@ -129,8 +131,9 @@ class Web:
         depth = random.random(len(sources)) ** np.where(external, 6, 1.5)
         return self._starts[sites] + (depth * self._sizes[sites]).astype(np.int64)  # type: ignore[no-any-return]
 
-    def _rels(self, count: int) -> list[str | None]:
-        return ["nofollow" if draw < _UNFOLLOWED else None for draw in self._random.random(count).tolist()]
+
+def _rels(random: np.random.Generator, count: int) -> list[str | None]:
+    return ["nofollow" if draw < _UNFOLLOWED else None for draw in random.random(count).tolist()]
 
 
 def _anchor(target: int) -> str:

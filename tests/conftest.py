@@ -1,1 +1,6 @@
-pytest_plugins = ["tests.support.broker", "tests.support.sample", "tests.support.secure_broker"]
+pytest_plugins = [
+    "tests.support.broker",
+    "tests.support.disk",
+    "tests.support.sample",
+    "tests.support.secure_broker",
+]

@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from tests.ops.test_full_disk import disk, fill, free  # noqa: F401
 from tests.support import topics
+from tests.support.disk import fill, free
 from tests.support.service import json_lines
 from tests.support.streams import assert_intact, last_words, memory_mib, node, random_events
 
@@ -25,7 +25,7 @@ def test_a_backlog_stays_in_the_topic_not_in_memory(tmp_path, broker):
         assert_intact(service, EVENTS * 2)
 
 
-def test_a_full_disk_stops_it_and_once_there_is_room_it_reads_on(tmp_path, broker, disk):  # noqa: F811
+def test_a_full_disk_stops_it_and_once_there_is_room_it_reads_on(tmp_path, broker, disk):
     topic = broker.new_topic()
     service = node(tmp_path, broker, topic)
     service.data = disk / "data"

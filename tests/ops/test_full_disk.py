@@ -1,38 +1,11 @@
-"""A disk that fills up. It is a small tmpfs, in a mount namespace that ends with the test."""
+"""A disk that fills up."""
 
-import os
 import resource
-import shutil
-import subprocess
-from pathlib import Path
 
-import pytest
-
+from tests.support.disk import fill, free
 from tests.support.local import Local
-from tests.support.needs import lacking, program
 from tests.support.sample import SAMPLE, one_line_error, sample_events
 from tests.support.service import Service, json_lines, run_cli
-
-
-@pytest.fixture
-def disk(tmp_path):
-    """The mount, as any process of this user reaches it."""
-    script = 'mount -t tmpfs -o size=160m tmpfs "$0" && echo mounted && read end'
-    command = [program("unshare"), "--map-root-user", "--mount", "sh", "-c", script, tmp_path]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
-        if not keeper.stdout.readline():
-            lacking("needs user namespaces, to mount a small disk")
-        yield Path(f"/proc/{keeper.pid}/root{tmp_path}")
-
-
-def fill(disk, leaving_mib):
-    with (disk / f"ballast-{leaving_mib}").open("wb") as ballast:
-        os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(disk).free - (leaving_mib << 20))
-
-
-def free(disk):
-    for ballast in disk.glob("ballast-*"):
-        ballast.unlink()
 
 
 def assert_holds(data, events):

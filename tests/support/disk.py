@@ -1,0 +1,31 @@
+"""A disk that can fill up: a small tmpfs, in a mount namespace that ends with the test."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.needs import lacking, program
+
+
+@pytest.fixture
+def disk(tmp_path):
+    """The mount, as any process of this user reaches it."""
+    script = 'mount -t tmpfs -o size=160m tmpfs "$0" && echo mounted && read end'
+    command = [program("unshare"), "--map-root-user", "--mount", "sh", "-c", script, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
+        if not keeper.stdout.readline():
+            lacking("needs user namespaces, to mount a small disk")
+        yield Path(f"/proc/{keeper.pid}/root{tmp_path}")
+
+
+def fill(disk, leaving_mib):
+    with (disk / f"ballast-{leaving_mib}").open("wb") as ballast:
+        os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(disk).free - (leaving_mib << 20))
+
+
+def free(disk):
+    for ballast in disk.glob("ballast-*"):
+        ballast.unlink()
