@@ -25,7 +25,7 @@ def run(scale: Scale) -> Iterator[Figure]:
         api.changes()
         delay = median(_post(api, [event]) for event in web.changes(count // 1000))
         yield Figure("One change a request", delay * 1000, "ms")
-        for each in (count // 1000, count // 50, count // 5):
+        for each in (count // 1000, count // 50, count // 8):
             taken = sum(_post(api, web.changes(each)) for _ in range(min(count // each, 200)))
             yield Figure(f"{each:,} changes a request", min(count, 200 * each) / taken, "links/s")
         new = Web(count, scale.seed + 1)

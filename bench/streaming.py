@@ -6,6 +6,8 @@ runs from its commit until lookups show the last of them, so no producer compete
 
 import asyncio
 import contextlib
+import gc
+import os
 import random
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -60,6 +62,8 @@ def run(scale: Scale) -> Iterator[Figure]:
             yield Figure(f"{name}: against the bare loop", rate / bare, "×", at_least=2)
 
         events = web.changes(_EVENTS_PER_S * (1 if scale.is_tiny else 30))
+        gc.freeze()  # A collection in this process would count as the service's delay.
+        os.sync()  # Nor should the disk still be busy with the topic's backlog.
         delays = quantiles(asyncio.run(_probe(broker.servers, api.url, events)), n=100, method="inclusive")
         _check(api)
         name = f"From send to a WebSocket update, at {_EVENTS_PER_S:,} events/s"

@@ -19,7 +19,7 @@ JSON_LINES = "application/jsonl"
 # What people look up is their browsing history, so no cache may keep it.
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
-_JSON_HEADERS = CIMultiDict({"Content-Type": "application/json", **PRIVATE})
+JSON_HEADERS = CIMultiDict({"Content-Type": "application/json", **PRIVATE})
 _STALLED_S = 300
 _encode = msgspec.json.Encoder().encode
 
@@ -46,7 +46,7 @@ def route(method: str, path: str, needs: Right = Right.READ) -> Callable[[Handle
 def json_response(value: Any, status: int = 200) -> web.Response:
     """Answer with a value, or with bytes that are JSON already."""
     return web.Response(
-        body=value if type(value) is bytes else _encode(value), status=status, headers=_JSON_HEADERS
+        body=value if type(value) is bytes else _encode(value), status=status, headers=JSON_HEADERS
     )
 
 

@@ -43,6 +43,7 @@ async def run(
     async def accompany() -> None:
         await scorer.until(lambda _: True)
         gc.freeze()
+        gc.set_threshold(10_000)  # The usual 700 is less than a few dozen requests hold while they wait.
         watching = asyncio.create_task(node.watchers.run(node.opened()[1]))
         try:
             await companion(node, url)

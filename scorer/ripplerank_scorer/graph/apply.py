@@ -2,12 +2,14 @@
 
 from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
 
+from ..native import slots
 from ..native.arena import cells_of
 from ..native.jit import Array, Record, inline, kernel, native, prefetch, rows
 from ..view.layout import CRAWLED, GONE, MENTIONED, REDIRECT
 from .flow import set_status
 from .layout import ABSENT, FOLLOWED, UNFOLLOWED
 from .links import find_link, set_link, target_of
+from .pairs import pair_tag
 
 ADD, REMOVE, CRAWL, MOVE, DELETE, BASELINE = range(6)
 """An event's shape is one of these, plus eight times the number of targets that follow its subject."""
@@ -93,6 +95,14 @@ def _expect(g: Record, pages: Array, at: int) -> None:
             prefetch(rows(g.links.cells), page.links.start)
             prefetch(rows(g.details), page.links.start + page.links.length)
             prefetch(rows(g.sets.cells), page.sources.start + page.sources.length)
+    if at + 13 < len(pages) and min(pages[at + 12], pages[at + 13]) >= 0:
+        # Among events of one link each, these are a source and its target.
+        owner, domain = rows(g.pages)[pages[at + 12]].domain, rows(g.pages)[pages[at + 13]].domain
+        if owner != domain:
+            slots.expect(g.pair_slots, pair_tag(g, owner, pages[at + 13]))
+            slots.expect(g.pair_slots, pair_tag(g, owner, ~domain))
+            prefetch(rows(g.domains), owner)
+            prefetch(rows(g.domains), domain)
 
 
 @inline

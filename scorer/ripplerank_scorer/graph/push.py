@@ -139,28 +139,28 @@ def _finish_domain(g: Record, id: int) -> None:
 
 
 @inline
-def _push_page(g: Record, id: int, overshoot: float) -> tuple[float, float]:
+def _push_page(g: Record, id: int, overshoot: float, all_queued: bool) -> tuple[float, float]:
     """Push a page if it must, and return the strengths between which it need not push again."""
     page, gauge = rows(g.pages)[np.uint32(id)], rows(g.page_level.gauges)[np.uint32(id)]
     if page.sources.live == 0:
         gauge.strength = base_of(g, page)
     if page.links.length == 0:
         if page.share:
-            send_share(g, id, 0.0)
+            send_share(g, id, 0.0, all_queued)
         return -_ENDLESS, _ENDLESS
     rate, kept = share_rate(g, page)
     passed = gauge.strength - kept
     slack = max(_NOISE if kept else PAGE_SLACK, RELATIVE_SLACK * abs(passed))
     unsent = passed * rate - page.share
     if abs(unsent) > slack * rate:
-        send_share(g, id, passed * rate + (overshoot - 1) * unsent)
+        send_share(g, id, passed * rate + (overshoot - 1) * unsent, all_queued)
     stands_for = kept + page.share / rate
     return stands_for - slack, stands_for + slack
 
 
 @inline
 def _visit_page(g: Record, id: int) -> None:
-    push_low, push_high = _push_page(g, id, 1.0)
+    push_low, push_high = _push_page(g, id, 1.0, False)
     page, gauge = rows(g.pages)[np.uint32(id)], rows(g.page_level.gauges)[np.uint32(id)]
     low, high = strengths_shown_as(page.rating)
     if not low <= gauge.strength < high and page.domain >= 0:
@@ -171,26 +171,26 @@ def _visit_page(g: Record, id: int) -> None:
 
 
 @inline
-def _ahead(ids: Array, at: int, last: int) -> int:
-    return int(np.uint32(ids[np.uint32(min(at, last))]))
+def _expect_links(g: Record, far: int, near: int) -> None:
+    """A push waits on memory, so fetch the links of a page that is some way off, and the targets of a nearer one."""
+    pages, cells, gauges = rows(g.pages), rows(g.links.cells), rows(g.page_level.gauges)
+    prefetch(cells, pages[np.uint32(far)].links.start)
+    prefetch(cells, pages[np.uint32(far)].links.start + 15)
+    links = pages[np.uint32(near)].links
+    for position in range(links.start, links.start + min(links.length, 32)):
+        entry = cells[np.uint32(position)]
+        prefetch(gauges, (entry >> 2) * (entry & 3 == INTERNAL))
 
 
 @native
 def _visit_queued_pages(g: Record) -> None:
-    """One round. A push waits on memory, so each page's record, links and targets are fetched ahead of it."""
-    ids, pages, gauges = rows(g.page_level.queue), rows(g.pages), rows(g.page_level.gauges)
-    cells, last = rows(g.links.cells), g.page_level.queue.used - 1
+    """One round."""
+    ids, last = rows(g.page_level.queue), g.page_level.queue.used - 1
     for at in range(last + 1):
-        far, near, next = _ahead(ids, at + 12, last), _ahead(ids, at + 6, last), _ahead(ids, at + 2, last)
-        prefetch(pages, far)
-        prefetch(gauges, far)
-        prefetch(cells, pages[near].links.start)
-        prefetch(cells, pages[near].links.start + 15)
-        links = pages[next].links
-        for position in range(links.start, links.start + min(links.length, 32)):
-            entry = cells[np.uint32(position)]
-            prefetch(gauges, (entry >> 2) * (entry & 3 == INTERNAL))
-        _visit_page(g, _ahead(ids, at, last))
+        prefetch(rows(g.pages), ids[min(at + 16, last)])
+        prefetch(rows(g.page_level.gauges), ids[min(at + 16, last)])
+        _expect_links(g, ids[min(at + 8, last)], ids[min(at + 2, last)])
+        _visit_page(g, ids[at])
     deliver_pending(g)
     _dequeue(g.page_level.queue, last + 1)
 
@@ -206,9 +206,10 @@ def _sweep_pages(g: Record, most_work: int) -> None:
     g.page_level.queue.used = count
     while moving > _SWEEP_FROM * count / 4 and g.work <= most_work:
         overshoot = _OVERSHOOT if moving > _OVERSHOOT_FROM * count and passes < _OVERSHOOT_PASSES else 1.0
-        before = g.pushes
+        before, dense = g.pushes, moving > count / 2
         for id in range(count):
-            prefetch(rows(g.links.cells), rows(g.pages)[np.uint32(min(id + 8, count - 1))].links.start)
-            _push_page(g, id, overshoot)
+            if dense:
+                _expect_links(g, min(id + 8, count - 1), min(id + 2, count - 1))
+            _push_page(g, id, overshoot, True)
         deliver_pending(g)
         moving, passes = g.pushes - before, passes + 1

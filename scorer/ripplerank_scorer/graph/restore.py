@@ -74,7 +74,7 @@ def restore_sent(state: Array, pages: Array, domains: Array) -> None:
             g, domain_of_site(g, sent.site), sent.vote, sent.handover, sent.referral_vote, sent.referral_cap
         )
     for sent in pages:
-        send_share(g, sent.page, sent.share)
+        send_share(g, sent.page, sent.share, False)
         rows(g.pages)[sent.page].flags &= ~IN_UNDO_LOG
         wake(g.page_level, sent.page)
     deliver_pending(g)
@@ -106,5 +106,5 @@ def resume_from_ratings(state: Array) -> None:
     for id in range(g.page_names.entries.used):
         page = rows(g.pages)[id]
         rate, kept = share_rate(g, page)
-        send_share(g, id, rate * (strength_of(page.rating / 10) - kept))
+        send_share(g, id, rate * (strength_of(page.rating / 10) - kept), False)
     deliver_pending(g)

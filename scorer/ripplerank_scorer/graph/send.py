@@ -15,8 +15,8 @@ MOST_PENDING = 64
 
 
 @inline
-def send_share(g: Record, id: int, share: float) -> None:
-    """Call `deliver_pending` after the last of these."""
+def send_share(g: Record, id: int, share: float, all_queued: bool) -> None:
+    """Call `deliver_pending` after the last of these. If every page is queued already, no window is looked at."""
     page = rows(g.pages)[np.uint32(id)]
     if g.on_trial and not page.flags & IN_UNDO_LOG:
         page.flags |= IN_UNDO_LOG
@@ -31,14 +31,16 @@ def send_share(g: Record, id: int, share: float) -> None:
     pending, waiting = rows(g.pending), g.pending.used
     for at in range(page.links.start, page.links.start + page.links.length):
         entry = cells[np.uint32(at)]
-        if entry & 3 == INTERNAL:
+        if entry & 3 == INTERNAL and all_queued:
+            gauges[np.uint32(entry >> 2)].strength += amount
+        elif entry & 3 == INTERNAL:
             pour(g.page_level, gauges, entry >> 2, amount)
         else:
             # Written for an unfollowed link too, and then not counted, which is cheaper than a branch.
             row = pending[np.uint32(waiting)]
             row.amount, row.pair = amount, entry >> 2
             waiting += entry & 3 == REFERRAL
-            prefetch(pairs, entry >> 2)
+            prefetch(pairs, (entry >> 2) * (entry & 3 == REFERRAL))
     g.pending.used = waiting
     if waiting >= MOST_PENDING:
         deliver_pending(g)

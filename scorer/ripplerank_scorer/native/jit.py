@@ -21,6 +21,7 @@ Array = npt.NDArray[Any]
 _F = TypeVar("_F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[1]
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_CACHE_LINE_BYTES = 64
 # Compiled code allocates nothing, so it can do without reference counts, which cost an atomic add an array.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -98,14 +99,16 @@ def rows(_: Any, column: Any) -> Any:
 
 @_operation
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading `array[index]` into the cache. Any index is safe."""
+    """Start loading `array[index]` into the cache, with its end if that may lie apart. Any index is safe."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data = context.make_array(array)(context, builder, args[0]).data
         address = builder.bitcast(builder.gep(data, [args[1]]), _BYTE.as_pointer())
         shape = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
         hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(hint, [address, _INT32(0), _INT32(3), _INT32(1)])
+        size = context.get_abi_sizeof(context.get_data_type(array.dtype))
+        for offset in (0, size - 1) if _CACHE_LINE_BYTES % size else (0,):
+            builder.call(hint, [builder.gep(address, [_INT64(offset)]), _INT32(0), _INT32(3), _INT32(1)])
 
     return types.void(array, types.int64), emit
 

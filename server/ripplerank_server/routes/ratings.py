@@ -8,6 +8,7 @@ from aiohttp import web
 from ripplerank_scorer.errors import Refused
 
 from ..node import Node
+from ..quick import quick_json_response
 from ..routing import json_response, route
 
 MOST_URLS = 1000
@@ -18,12 +19,12 @@ class Urls(msgspec.Struct):
 
 
 @route("GET", "/v1/rating")
-async def rating(node: Node, request: web.BaseRequest) -> web.Response:
+async def rating(node: Node, request: web.BaseRequest) -> web.StreamResponse:
     identity, view = node.opened()
     url = request.query.get("url")
     if url is None:
         raise Refused("say which page, as in /v1/rating?url=example.com/a")
-    return json_response(view.rating(url, identity.typed(url)))
+    return quick_json_response(request, view.rating(url, identity.typed(url)))
 
 
 @route("POST", "/v1/ratings")
