@@ -1,5 +1,7 @@
+from codecs import BOM_UTF8
+
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ripplerank_ingest import events as ev
@@ -56,8 +58,10 @@ def test_these_links_are_followed(rel):
 
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.just(GOOD) | st.binary() | st.integers(1, len(GOOD)).map(lambda end: GOOD[:end])))
+@example([BOM_UTF8, GOOD])
 def test_every_line_that_is_not_blank_is_accounted_for_once(parts):
     data = b"\n".join(parts)
     decoded = ev.decode_events(data)
-    written = [number for number, line in enumerate(data.split(b"\n"), 1) if line.strip()]
+    lines = [line.removeprefix(BOM_UTF8).strip() for line in data.split(b"\n")]
+    written = [number for number, line in enumerate(lines, 1) if line]
     assert sorted([*decoded.lines, *(reject.line for reject in decoded.rejected)]) == written

@@ -1,7 +1,13 @@
+import json
+import time
+from email.utils import parsedate_to_datetime
+from http.client import parse_headers
+
 import pytest
 
 from tests.support.local import baseline, deleted, link, redirected
 from tests.support.sample import SAMPLE
+from tests.support.sockets import connect, head
 
 
 def test_every_served_rating_is_exact(served):
@@ -87,3 +93,26 @@ def test_a_wrong_request_gets_an_error_that_names_the_cause(served, method, path
 
 def test_no_cache_may_keep_a_lookup(served):
     assert served.request("GET", "/v1/rating", url="site1.example").headers["Cache-Control"] == "no-store"
+
+
+def test_a_lookup_is_answered_alike_however_the_connection_is_used(served):
+    def answer(stream, has_body=True):
+        assert stream.readline().split()[1] == b"200"
+        headers = parse_headers(stream)
+        assert abs(parsedate_to_datetime(headers["Date"]).timestamp() - time.time()) < 60
+        kept = {
+            name: value for name, value in headers.items() if name not in ("Date", "Server", "Connection")
+        }
+        return kept, stream.read(int(headers["Content-Length"])) if has_body else None
+
+    target = "/v1/rating?url=site1.example/%C3%A9"
+    with connect(served) as link, link.makefile("rb") as stream:
+        link.sendall(head("GET", target) * 2 + head("HEAD", target) + head("GET", target, Connection="close"))
+        first, second, only_head, last = (answer(stream, has_body) for has_body in (True, True, False, True))
+        assert stream.read() == b""
+    with connect(served) as link, link.makefile("rb") as stream:
+        link.sendall(head("GET", target, "1.0"))
+        assert first == second == last == answer(stream)
+        assert stream.read() == b""
+    assert only_head[0] == first[0]
+    assert json.loads(first[1])["url"] == "site1.example/é"
