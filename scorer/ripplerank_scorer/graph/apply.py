@@ -2,14 +2,13 @@
 
 from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
 
-from ..native import slots
 from ..native.arena import cells_of
-from ..native.jit import Array, Record, inline, kernel, native, prefetch, rows
+from ..native.jit import Array, Record, inline, kernel, native, rows
 from ..view.layout import CRAWLED, GONE, MENTIONED, REDIRECT
+from .expect import LISTS_AHEAD, PAGES_AHEAD, PAIRS_AHEAD, expect_lists, expect_page, expect_pairs
 from .flow import set_status
 from .layout import ABSENT, FOLLOWED, UNFOLLOWED
 from .links import find_link, set_link, target_of
-from .pairs import pair_tag
 
 ADD, REMOVE, CRAWL, MOVE, DELETE, BASELINE = range(6)
 """An event's shape is one of these, plus eight times the number of targets that follow its subject."""
@@ -85,24 +84,13 @@ def apply_events(
 
 @inline
 def _expect(g: Record, pages: Array, at: int) -> None:
-    """Start fetching what the next few events will touch."""
-    for id in pages[at + 24 : at + 26]:
-        prefetch(rows(g.pages), id)
-        prefetch(rows(g.page_level.gauges), id)
-    for id in pages[at + 12 : at + 14]:
-        if id >= 0:
-            page = rows(g.pages)[id]
-            prefetch(rows(g.links.cells), page.links.start)
-            prefetch(rows(g.details), page.links.start + page.links.length)
-            prefetch(rows(g.sets.cells), page.sources.start + page.sources.length)
-    if at + 13 < len(pages) and min(pages[at + 12], pages[at + 13]) >= 0:
-        # Among events of one link each, these are a source and its target.
-        owner, domain = rows(g.pages)[pages[at + 12]].domain, rows(g.pages)[pages[at + 13]].domain
-        if owner != domain:
-            slots.expect(g.pair_slots, pair_tag(g, owner, pages[at + 13]))
-            slots.expect(g.pair_slots, pair_tag(g, owner, ~domain))
-            prefetch(rows(g.domains), owner)
-            prefetch(rows(g.domains), domain)
+    """Start fetching for the next few events. Among events of one link each, sources and targets alternate."""
+    for id in pages[at + 2 * PAGES_AHEAD : at + 2 * PAGES_AHEAD + 2]:
+        expect_page(g, id)
+    far, near = at + 2 * LISTS_AHEAD, at + 2 * PAIRS_AHEAD
+    if far + 1 < len(pages) and min(pages[far], pages[far + 1], pages[near], pages[near + 1]) >= 0:
+        expect_lists(g, pages[far], pages[far + 1])
+        expect_pairs(g, pages[near], pages[near + 1])
 
 
 @inline

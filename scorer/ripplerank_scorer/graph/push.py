@@ -171,12 +171,17 @@ def _visit_page(g: Record, id: int) -> None:
 
 
 @inline
-def _expect_links(g: Record, far: int, near: int) -> None:
-    """A push waits on memory, so fetch the links of a page that is some way off, and the targets of a nearer one."""
-    pages, cells, gauges = rows(g.pages), rows(g.links.cells), rows(g.page_level.gauges)
-    prefetch(cells, pages[np.uint32(far)].links.start)
-    prefetch(cells, pages[np.uint32(far)].links.start + 15)
-    links = pages[np.uint32(near)].links
+def _expect_links(g: Record, id: int) -> None:
+    """A push waits on memory, so fetch the links of a page that is some way off."""
+    start = rows(g.pages)[np.uint32(id)].links.start
+    prefetch(rows(g.links.cells), start)
+    prefetch(rows(g.links.cells), start + 15)
+
+
+@inline
+def _expect_targets(g: Record, id: int) -> None:
+    """A sweep needs none of this: it stays within a site for long enough to have its pages at hand."""
+    links, cells, gauges = rows(g.pages)[np.uint32(id)].links, rows(g.links.cells), rows(g.page_level.gauges)
     for position in range(links.start, links.start + min(links.length, 32)):
         entry = cells[np.uint32(position)]
         prefetch(gauges, (entry >> 2) * (entry & 3 == INTERNAL))
@@ -189,7 +194,9 @@ def _visit_queued_pages(g: Record) -> None:
     for at in range(last + 1):
         prefetch(rows(g.pages), ids[min(at + 16, last)])
         prefetch(rows(g.page_level.gauges), ids[min(at + 16, last)])
-        _expect_links(g, ids[min(at + 8, last)], ids[min(at + 2, last)])
+        _expect_links(g, ids[min(at + 8, last)])
+        if last < _SWEEP_FROM * g.page_names.entries.used:
+            _expect_targets(g, ids[min(at + 2, last)])
         _visit_page(g, ids[at])
     deliver_pending(g)
     _dequeue(g.page_level.queue, last + 1)
@@ -206,10 +213,9 @@ def _sweep_pages(g: Record, most_work: int) -> None:
     g.page_level.queue.used = count
     while moving > _SWEEP_FROM * count / 4 and g.work <= most_work:
         overshoot = _OVERSHOOT if moving > _OVERSHOOT_FROM * count and passes < _OVERSHOOT_PASSES else 1.0
-        before, dense = g.pushes, moving > count / 2
+        before = g.pushes
         for id in range(count):
-            if dense:
-                _expect_links(g, min(id + 8, count - 1), min(id + 2, count - 1))
+            _expect_links(g, min(id + 12, count - 1))
             _push_page(g, id, overshoot, True)
         deliver_pending(g)
         moving, passes = g.pushes - before, passes + 1

@@ -2,8 +2,9 @@
 
 from ..native import names
 from ..native.columns import append
-from ..native.jit import Array, Record, kernel, native, prefetch, rows
+from ..native.jit import Array, Record, kernel, native, rows
 from ..view.layout import MENTIONED
+from .expect import LISTS_AHEAD, PAGES_AHEAD, PAIRS_AHEAD, expect_lists, expect_page, expect_pairs
 from .flow import note_site, set_status, wake
 from .layout import IN_UNDO_LOG
 from .links import find_link, set_link
@@ -42,10 +43,12 @@ def restore_links(state: Array, links: Array, all_new: bool) -> None:
     g = state[0]
     pages = rows(g.pages)
     logged = g.changes.used
+    last = len(links) - 1
     for at in range(len(links)):
-        prefetch(pages, links[min(at + 16, len(links) - 1)].target)
-        sources = pages[links[min(at + 8, len(links) - 1)].target].sources
-        prefetch(rows(g.sets.cells), sources.start + sources.length)
+        expect_page(g, links[min(at + 2 * PAGES_AHEAD, last)].target)
+        far, near = links[min(at + 2 * LISTS_AHEAD, last)], links[min(at + 2 * PAIRS_AHEAD, last)]
+        expect_lists(g, far.source, far.target)
+        expect_pairs(g, near.source, near.target)
         link = links[at]
         if pages[link.source].domain >= 0 and pages[link.target].domain >= 0:
             position = -1 if all_new else find_link(g, link.source, link.target)
