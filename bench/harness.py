@@ -28,7 +28,8 @@ RIPPLERANK = [sys.executable, "-m", "ripplerank_cli"]
 def serving(data: Path, *options: str) -> Iterator[Api]:
     """Run `serve` on a data folder. It gives its client as soon as lookups are answered."""
     command = [*RIPPLERANK, "serve", "--data", str(data), "--port", "0", *options]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    log = data.with_suffix(".log")
+    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
             while not read_note(data):
                 if process.poll() is not None:
@@ -36,6 +37,9 @@ def serving(data: Path, *options: str) -> Iterator[Api]:
                 time.sleep(0.01)
             with connect(data) as api:
                 yield api
+        except Exception as error:
+            error.add_note(f"The service wrote:\n{log.read_text(encoding='utf-8')}")
+            raise
         finally:
             process.terminate()
 

@@ -52,7 +52,8 @@ def run(scale: Scale) -> Iterator[Figure]:
     rows = min(links, 1_000_000)
     _write_table(file, ("Referring page URL", "Target URL", "Anchor", "Nofollow"), _backlink_rows(web, rows))
     done = _import(file, scale.scratch / "backlinks", "links_added", rows)
-    yield Figure("Backlink export, a new source page on every row: import", rows / done.seconds, "rows/s")
+    name = "Backlink export, a new source page on every row: import"
+    yield Figure(name, rows / done.seconds, "rows/s", at_least=150_000)
 
     with file.open("wb") as events:
         events.writelines(map(encode_events, web.pages()))

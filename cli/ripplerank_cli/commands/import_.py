@@ -1,3 +1,4 @@
+import gc
 import sys
 from collections.abc import Iterator
 from typing import Any, get_args
@@ -110,6 +111,9 @@ def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[Report]
         share = f" {min(done / total, 1):4.0%}" if total else ""
         display.update(bar, description=stage + share, completed=done, total=total and total + 1)
 
+    # Rows make many objects and no cycles, and the threads that talk to the index must not wait 5 ms for each turn.
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(0.0005)
     reports = Importer(api, api.changes, default_identity(), options, show).run(files)
     while True:
         with progress("none") as display:

@@ -1,4 +1,4 @@
-"""Talks to the index on a thread of its own, so that the next events are made while it takes in the last."""
+"""Talks to the index on threads of its own, so that the next events are made while it takes in the last."""
 
 import re
 from collections import Counter, deque
@@ -16,6 +16,7 @@ REQUEST_BYTES = 4 << 20
 # So few that they fit in a request even with the longest addresses.
 _EVENTS_ENCODED_TOGETHER = 250
 _REQUESTS_WAITING = 2
+_GROUPS_AHEAD = 2
 # Quotes inside a JSON string are escaped, so no anchor can pass for a type.
 _COUNTED_TYPE = re.compile(rb'"type"\s*:\s*"(page_redirected|page_deleted|domain_baseline)"')
 
@@ -42,7 +43,7 @@ class Sender:
     def __init__(self, destination: Destination, report: Report) -> None:
         self._destination = destination
         self._report = report
-        self._thread = ThreadPoolExecutor(1)
+        self._thread, self._asker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._requests: deque[tuple[Future[list[Reject]], bytes, list[int]]] = deque()
         self._lines = bytearray()
         self._rows: list[int] = []
@@ -55,7 +56,8 @@ class Sender:
             if failure is None:
                 self.finish()
         finally:
-            self._thread.shutdown(cancel_futures=True)
+            for thread in (self._thread, self._asker):
+                thread.shutdown(cancel_futures=True)
 
     def finish(self) -> None:
         """Wait until everything is visible."""
@@ -86,12 +88,12 @@ class Sender:
         return self._thread.submit(self._destination.pages, urls).result()
 
     def with_known(self, groups: Iterable[list[PageT]]) -> Iterator[tuple[PageT, KnownPage | None]]:
-        """Pair each page with the index's, asking one group ahead. No page may come twice."""
+        """Pair each page with the index's, asking ahead while events are sent. No page may come twice."""
         asked = (
-            (group, self._thread.submit(self._destination.pages, [page.url for page in group]))
+            (group, self._asker.submit(self._destination.pages, [page.url for page in group]))
             for group in groups
         )
-        waiting = deque(islice(asked, 1))
+        waiting = deque(islice(asked, _GROUPS_AHEAD))
         while waiting:
             waiting.extend(islice(asked, 1))
             group, answer = waiting.popleft()
