@@ -19,6 +19,7 @@ from .markup import Document, join
 
 ROBOT_NAME = "ripplerank"
 MAX_PAGE_BYTES = 16 * 1024 * 1024
+MAX_PARSE_SECONDS = 30
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 OK_STATUSES = frozenset({200, 203})
 CUT_OFF = "the body was cut off"
@@ -153,6 +154,10 @@ def decompress(data: bytes, coding: str, max_bytes: int) -> bytes:
 
 def too_large(max_bytes: int) -> Unreadable:
     return Unreadable(f"the body is larger than {max_bytes / 2**20:g} MiB")
+
+
+def too_slow(max_seconds: float) -> Unreadable:
+    return Unreadable(f"its HTML took more than {max_seconds} s to parse")
 
 
 def describe_status(status: int) -> str:

@@ -20,14 +20,17 @@ from .identity import BadUrl, Identity
 from .responses import (
     CUT_OFF,
     MAX_PAGE_BYTES,
+    MAX_PARSE_SECONDS,
     OK_STATUSES,
     Response,
     Unreadable,
     has_links,
     read_response,
     too_large,
+    too_slow,
     would_wipe,
 )
+from .threads import in_thread
 
 Pages = Callable[[Sequence[str]], list[KnownPage | None]]
 OnSkip = Callable[[int, str], None]
@@ -138,7 +141,13 @@ def _read_record(record: _Record, identity: Identity, answers: _Answers) -> Even
         raise Unreadable(CUT_OFF) from None
     except http.client.HTTPException:
         raise Unreadable("the record holds no valid HTTP response") from None
-    reading = read_response(Response(url, message.status, headers, body), identity, _date(record))
+    response = Response(url, message.status, headers, body)
+    try:
+        reading = in_thread(lambda: read_response(response, identity, _date(record))).result(
+            MAX_PARSE_SECONDS
+        )
+    except TimeoutError:
+        raise too_slow(MAX_PARSE_SECONDS) from None
     if message.status in OK_STATUSES:
         return reading.event
     answers.note(url, identity, record.number, ok=False, event=reading.event)

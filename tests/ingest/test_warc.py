@@ -168,3 +168,10 @@ def test_a_huge_record_is_passed_over_in_bounded_memory():
     tracemalloc.stop()
     assert (got, skipped) == ([CRAWLED], [(1, "the body is larger than 16 MiB")])
     assert peak < size / 3
+
+
+def test_a_page_that_the_parser_cannot_finish_is_skipped_alone(monkeypatch):
+    monkeypatch.setattr("ripplerank_ingest.warc.MAX_PARSE_SECONDS", 0.3)
+    nested, skipped = record("https://shop.example/nested", http(body=b"<div>" * 40_000)), []
+    assert events(nested, record(PAGE, http()), on_skip=lambda *skip: skipped.append(skip)) == [CRAWLED]
+    assert skipped == [(1, "its HTML took more than 0.3 s to parse")]

@@ -11,7 +11,17 @@ from aiohttp.abc import AbstractResolver
 from ..destination import Destination
 from ..events import PageRedirected
 from ..identity import BadUrl, Identity, Page
-from ..responses import PageEvent, Reading, Response, Unreadable, media_type, read_response
+from ..responses import (
+    MAX_PARSE_SECONDS,
+    PageEvent,
+    Reading,
+    Response,
+    Unreadable,
+    media_type,
+    read_response,
+    too_slow,
+)
+from ..threads import in_thread
 from .conclusion import conclude
 from .fetch import Fetcher, Unreachable, open_fetcher
 from .frontier import Frontier
@@ -22,11 +32,9 @@ from .scope import Scope, Seed, host_of, parse_seed, prefix_of
 from .settings import Settings
 from .sitemaps import Sitemaps
 from .summary import Summary
-from .threads import in_thread
 from .visit import Visit
 
 _PARSERS = 2
-_MAX_PARSE_SECONDS = 30
 _SMALL_PAGE_BYTES = 16 * 1024
 """A thread costs more than parsing this much."""
 
@@ -239,10 +247,10 @@ class _Crawl:
         if len(response.body) < _SMALL_PAGE_BYTES and "Content-Encoding" not in response.headers:
             return read()
         try:
-            async with self._parsers, asyncio.timeout(_MAX_PARSE_SECONDS):
-                return await in_thread(read)
+            async with self._parsers, asyncio.timeout(MAX_PARSE_SECONDS):
+                return await asyncio.wrap_future(in_thread(read))
         except TimeoutError:
-            raise Unreadable(f"its HTML took more than {_MAX_PARSE_SECONDS} s to parse") from None
+            raise too_slow(MAX_PARSE_SECONDS) from None
 
     async def _read_sitemaps(self, site_url: str) -> None:
         async for urls in self._sitemaps.pages(site_url):

@@ -1,15 +1,16 @@
 """The pages that sitemaps list: XML, indexes of them and plain text, gzipped or not."""
 
+import asyncio
 import io
 from collections.abc import AsyncIterator, Callable
 from xml.etree import ElementTree
 
 from ..identity import BadUrl
 from ..responses import OK_STATUSES, Unreadable, decoded_body, decompress, describe_status
+from ..threads import in_thread
 from .fetch import Fetcher
 from .guard import PrivateAddress
 from .robots import Disallowed, Robots
-from .threads import in_thread
 
 _MAX_BYTES = 50 * 2**20
 """The limit of the sitemap protocol."""
@@ -49,7 +50,8 @@ class Sitemaps:
     async def _read(self, url: str) -> tuple[list[str], list[str]]:
         response = await self._fetcher.file(url, _MAX_BYTES, self._robots.check)
         if response.status in OK_STATUSES:
-            return await in_thread(lambda: parse_sitemap(decoded_body(response, _MAX_BYTES)))
+            parsed = in_thread(lambda: parse_sitemap(decoded_body(response, _MAX_BYTES)))
+            return await asyncio.wrap_future(parsed)
         if response.status < 500 and url.endswith("/sitemap.xml"):
             # This address is only a guess, on most sites.
             return [], []

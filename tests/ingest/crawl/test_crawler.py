@@ -173,7 +173,7 @@ def test_redirects_that_never_end_are_given_up(site, crawl):
 
 
 def test_a_page_that_the_parser_cannot_finish_fails_alone(site, crawl, monkeypatch):
-    monkeypatch.setattr("ripplerank_ingest.crawl.crawler._MAX_PARSE_SECONDS", 0.3)
+    monkeypatch.setattr("ripplerank_ingest.crawl.crawler.MAX_PARSE_SECONDS", 0.3)
     site.routes = {"/": page("/nested"), "/nested": Answer(body=b"<div>" * 40_000)}
     assert crawl(site.url).failed == [(f"{site.url}/nested", "its HTML took more than 0.3 s to parse")]
 

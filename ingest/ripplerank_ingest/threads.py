@@ -1,6 +1,5 @@
-"""Parsing beside the event loop."""
+"""Parsing that can be given up."""
 
-import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -9,8 +8,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-async def in_thread(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but work that is given up does not keep the program from ending.
+def in_thread(work: Callable[[], T]) -> Future[T]:
+    """Like an executor's `submit`, but work that is given up does not keep the program from ending.
 
     HTML can be written to take hours to parse, and the parser cannot be stopped.
     """
@@ -24,4 +23,4 @@ async def in_thread(work: Callable[[], T]) -> T:
             result.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(result)
+    return result
