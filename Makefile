@@ -32,7 +32,7 @@ extension:
 kafka:
 	deploy/kafka/run
 
-# The fault tests at full length, about an hour and a half. Repeat a run with `make soak SOAK_SEED=...`.
+# The fault tests at full length, about 70 minutes. Repeat a run with `make soak SOAK_SEED=...`.
 SOAK_KILLS ?= 200
 SOAK_CHURN_S ?= 3600
 SOAK_SITES ?= *
