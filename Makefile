@@ -2,6 +2,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 PYTHON ?= python3
 WORKERS ?= 3
+# uv finds or fetches the Python that .python-version names. Without a uv on PATH, one is installed into .uv.
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(VENV) --editable
 
 .PHONY: run test lint lint-js kafka extension bench soak
 
@@ -42,13 +45,18 @@ soak: $(VENV)/installed-test
 	SOAK_SEED=$(SOAK_SEED) SOAK_KILLS=$(SOAK_KILLS) SOAK_CHURN_S=$(SOAK_CHURN_S) SOAK_SITES='$(SOAK_SITES)' \
 		$(BIN)/pytest -v -s tests/faults tests/test_kafka_stream.py $(ARGS)
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+# From outside the checkout, where .python-version does not tell pyenv which python3 to run.
+.uv/bin/uv:
+	cd / && $(PYTHON) -m venv "$(CURDIR)/.uv"
+	.uv/bin/pip install --quiet --disable-pip-version-check uv
 
-$(VENV)/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+$(VENV)/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear $(VENV)
+
+$(VENV)/installed: pyproject.toml $(VENV)/pyvenv.cfg | $(UV)
+	$(INSTALL) .
 	touch $@
 
-$(VENV)/installed-test: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[test]'
+$(VENV)/installed-test: pyproject.toml $(VENV)/pyvenv.cfg | $(UV)
+	$(INSTALL) '.[test]'
 	touch $@ $(VENV)/installed

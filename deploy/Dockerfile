@@ -1,10 +1,10 @@
 # From the project's root: docker build -f deploy/Dockerfile -t ripplerank .
 
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 COPY . /source
 RUN python -m venv /opt/ripplerank && /opt/ripplerank/bin/pip install --no-cache-dir /source
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/ripplerank ripplerank
 COPY --from=build /opt/ripplerank /opt/ripplerank
 

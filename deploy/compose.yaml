@@ -3,7 +3,7 @@ name: ripplerank
 
 services:
   kafka:
-    image: apache/kafka:4.1.1
+    image: apache/kafka:4.4.0
     restart: unless-stopped
     environment:
       KAFKA_NODE_ID: 1
@@ -45,14 +45,14 @@ services:
     stop_grace_period: 2m
 
   prometheus:
-    image: prom/prometheus:v3.5.0
+    image: prom/prometheus:v3.16.0
     restart: unless-stopped
     secrets: [read_token]
     ports: ["127.0.0.1:9090:9090"]
     volumes: ["./prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
 
   grafana:
-    image: grafana/grafana:12.1.0
+    image: grafana/grafana:13.2.3
     restart: unless-stopped
     depends_on: [prometheus]
     environment:

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import time
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -90,7 +91,7 @@ class Api:
             return msgspec.json.decode(response.read(), type=_Receipt).rejected
 
     def pages(self, urls: Sequence[str]) -> list[KnownPage | None]:
-        groups = (urls[first : first + _PAGES_A_REQUEST] for first in range(0, len(urls), _PAGES_A_REQUEST))
+        groups = batched(urls, _PAGES_A_REQUEST, strict=False)
         return [
             page for group in groups for page in self.lines("/v1/pages", {"urls": group}, KnownPage | None)
         ]
@@ -144,5 +145,5 @@ class Api:
             return ApiError(f"{self.url} needs a valid token; give it with --token or RIPPLERANK_TOKEN", 401)
         try:
             return ApiError(msgspec.json.decode(response.read())["error"], response.status)
-        except (msgspec.DecodeError, KeyError, TypeError):
+        except msgspec.DecodeError, KeyError, TypeError:
             return ApiError(f"{self.url} answered {response.status} {response.reason}", response.status)

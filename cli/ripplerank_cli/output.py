@@ -64,7 +64,7 @@ def print_rows(rows: Iterable[Row], form: Form, shown: Mapping[str, str], fields
     sys.stdout.flush()
 
 
-def progress(unit: Literal["bytes", "items", "none"] = "items") -> "Progress":
+def progress(unit: Literal["bytes", "items", "none"] = "items") -> Progress:
     """A progress display on standard error, which shows only on a terminal and leaves nothing behind."""
     from rich import progress as bars
     from rich.console import Console

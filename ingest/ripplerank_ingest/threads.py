@@ -3,12 +3,9 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def in_thread(work: Callable[[], T]) -> Future[T]:
+def in_thread[T](work: Callable[[], T]) -> Future[T]:
     """Like an executor's `submit`, but work that is given up does not keep the program from ending.
 
     HTML can be written to take hours to parse, and the parser cannot be stopped.

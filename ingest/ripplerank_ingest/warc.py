@@ -214,7 +214,7 @@ def _records(stream: BinaryIO) -> Iterator[_Record]:
             yield record
     except EOFError:
         raise _damaged(whole, "is cut off") from None
-    except (ValueError, zlib.error, gzip.BadGzipFile, http.client.HTTPException):
+    except ValueError, zlib.error, gzip.BadGzipFile, http.client.HTTPException:
         raise _damaged(whole, "is damaged") from None
     finally:
         # The stream is the caller's to close.

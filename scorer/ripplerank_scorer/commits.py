@@ -44,7 +44,7 @@ class _Turn:
 
     size_bytes: int = 0
     has_events: bool = False
-    last_fetch: "Fetch | None" = None
+    last_fetch: Fetch | None = None
     answers: list[Answer] = field(default_factory=list)
 
 
@@ -109,7 +109,7 @@ class Committer:
                 "free some space and start again, and nothing will be lost"
             )
 
-    def _remember(self, fetch: "Fetch", rejected: list[Reject]) -> None:
+    def _remember(self, fetch: Fetch, rejected: list[Reject]) -> None:
         for partition, offset in fetch.oversized():
             metrics.EVENTS.labels("malformed", "rejected").inc()
             cause = f"the message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB"

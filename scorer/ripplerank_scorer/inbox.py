@@ -17,7 +17,7 @@ _PART_BYTES = 1 << 20
 
 @dataclass
 class Delivery:
-    source: "Submit | Fetch"
+    source: Submit | Fetch
     lines: bytes
     oldest_s: float
 

@@ -42,7 +42,7 @@ class _Channel(logging.Handler):
         try:
             length = int.from_bytes(self._incoming.read(wire.LENGTH_BYTES))
             return wire.decode_for_scorer(self._incoming.read(length))
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             os._exit(1)
 
     def send(self, message: wire.ToServer) -> None:

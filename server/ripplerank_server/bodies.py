@@ -8,7 +8,6 @@ import shutil
 import zlib
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from aiohttp.http import HttpProcessingError
@@ -19,7 +18,6 @@ from ripplerank_scorer.errors import Refused
 
 from . import metrics
 
-_T = TypeVar("_T")
 _MOST_HELD_BYTES = 4 * MAX_MESSAGE_BYTES
 # Small bodies pass even then, so that a flood of events does not shut lookups out.
 _SMALL_BYTES = 256 << 10
@@ -58,7 +56,7 @@ class Bodies:
         finally:
             self._held -= len(body)
 
-    async def json(self, request: BaseRequest, kind: type[_T]) -> _T:
+    async def json[T](self, request: BaseRequest, kind: type[T]) -> T:
         async with self.hold(request, to_store=False) as body:
             if len(body) > _MOST_QUOTES and body.count(b'"') > _MOST_QUOTES:
                 raise Refused("the JSON holds far more than this request takes; send it in parts", 413)
@@ -85,7 +83,7 @@ class Bodies:
         return b"".join(parts)
 
 
-def decode(text: bytes | str, kind: type[_T]) -> _T:
+def decode[T](text: bytes | str, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -109,7 +107,7 @@ async def _next_part(request: BaseRequest, deadline: float) -> bytes:
     try:
         async with asyncio.timeout_at(deadline):
             return await request.content.readany()
-    except (HttpProcessingError, RequestPayloadError, ConnectionError):
+    except HttpProcessingError, RequestPayloadError, ConnectionError:
         raise Refused("the body is cut off; send it again") from None
     except TimeoutError:
         raise Refused(
@@ -122,5 +120,5 @@ async def _unpacked(packed: bytes) -> AsyncIterator[bytes]:
     try:
         while part := await asyncio.to_thread(file.read, 1 << 20):
             yield part
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise Refused("the body is cut off, or is not gzip as its Content-Encoding says") from None

@@ -102,7 +102,7 @@ def read_note(data: Path) -> Running | None:
     """It may be left over from a crash, so trust it only while the folder is in use."""
     try:
         return msgspec.json.decode((data / _NOTE).read_bytes(), type=Running)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return None
 
 

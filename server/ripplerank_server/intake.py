@@ -46,7 +46,7 @@ class Intake:
     async def _produce(self, kafka: KafkaSettings, lines: bytes, identity: Identity, wait: bool) -> bytes:
         known_outage = self._outage
 
-        def send() -> "Receipt":
+        def send() -> Receipt:
             from ripplerank_ingest.kafka.producer import Producer  # kafka-python takes a while to load.
 
             # Requests that queued behind a failing one share its answer, and do not each wait as long again.

@@ -19,12 +19,12 @@ from tests.support.needs import ROOT, lacking, program
 from tests.support.service import json_lines
 
 
-def pip(*args):
-    subprocess.run([sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", *args], check=True)
+def uv(*args):
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *args], check=True)
 
 
 def wheel(folder):
-    pip("wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+    uv("build", "--wheel", "--out-dir", folder, ROOT)
     (path,) = folder.glob("*.whl")
     with zipfile.ZipFile(path) as archive:
         assert all(name.startswith("ripplerank") for name in archive.namelist())
@@ -52,7 +52,7 @@ def lend_compiled_code(packages, cache):
 @pytest.mark.parametrize("source", [wheel, repository])
 def test_an_install_imports_looks_up_and_serves_its_page_and_extension(tmp_path, monkeypatch, source):
     venv.create(home := tmp_path / "venv")
-    pip("--python", home / "bin/python", "install", "--no-deps", source(tmp_path))
+    uv("pip", "install", "--python", home, "--no-deps", source(tmp_path))
     # This lends it our libraries. It does not lend it the checkout, as `.pth` files are not read in turn.
     (packages,) = home.glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))

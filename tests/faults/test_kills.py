@@ -39,12 +39,12 @@ def kill_both_and_again_while_starting(service, chance):
 
 
 def kill_while_stopping(service, chance):
-    scorer = os.pidfd_open(service.scorer_pid)
     service.process.terminate()
     time.sleep(chance.uniform(0, 0.05))
-    with contextlib.suppress(ProcessLookupError):
-        signal.pidfd_send_signal(scorer, signal.SIGKILL)
-    os.close(scorer)
+    # A stopped server cannot collect its child, so the child's id cannot pass to another process.
+    service.process.send_signal(signal.SIGSTOP)
+    with contextlib.suppress(IndexError, FileNotFoundError, ProcessLookupError):
+        os.kill(service.scorer_pid, signal.SIGKILL)
     service.kill()
 
 
@@ -58,7 +58,7 @@ def post_until_refused(service, stream, chance):
         events = list(islice(stream, chance.choice([1, 20, 400, 2000])))
         try:
             answer = service.request("POST", "/v1/events", json_lines(events))
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return acknowledged, events
         if answer.status == 503:
             return acknowledged, events

@@ -3,6 +3,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import batched
 from typing import Any, get_args
 
 import click
@@ -141,7 +142,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
 
 def _ratings(api: Api, urls: list[str]) -> list[Row]:
     """Best first."""
-    groups = (urls[first : first + _URLS_A_REQUEST] for first in range(0, len(urls), _URLS_A_REQUEST))
+    groups = batched(urls, _URLS_A_REQUEST, strict=False)
     rows = [row for group in groups for row in api.post("/v1/ratings", {"urls": group})["results"]]
     return sorted(rows, key=lambda row: (-row["ur"], row["url"]))
 

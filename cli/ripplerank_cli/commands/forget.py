@@ -44,7 +44,7 @@ def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
         click.echo(f"{'Would forget' if dry_run else 'Forgot'} {_describe(found)}.")
 
 
-def _describe(found: "Forgotten") -> str:
+def _describe(found: Forgotten) -> str:
     baseline = "none" if found.baseline is None else f"{found.baseline:g}"
     return (
         f"{found.domain} (own links: {found.links:,}, backlinks: {found.backlinks:,}, baseline: {baseline})"

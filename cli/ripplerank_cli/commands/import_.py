@@ -44,7 +44,7 @@ def _address(ctx: click.Context, param: click.Parameter, text: str | None) -> st
 def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
     try:
         "a".encode(name or "utf-8")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise click.BadParameter(f"{name!r} is no known encoding; write it like cp1251") from None
     return name
 

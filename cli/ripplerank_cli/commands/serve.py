@@ -75,7 +75,7 @@ def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options
     }
     set_up_logging(as_json=log_json)
 
-    async def companion(node: "Node", url: str) -> None:
+    async def companion(node: Node, url: str) -> None:
         if demo:
             from ..demo import run_demo
 
@@ -97,7 +97,7 @@ def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options
     log.info("Stopped.")
 
 
-def _advice(node: "Node") -> str:
+def _advice(node: Node) -> str:
     data, kafka = node.settings.data, node.settings.kafka
     if kafka:
         return f"Data in {data}. Next: produce link events to the topic {kafka.topic!r} on {kafka.servers}."

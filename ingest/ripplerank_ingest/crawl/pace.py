@@ -80,5 +80,5 @@ def retry_after_seconds(header: str) -> float:
             return int(header[:12])
         date = parsedate_to_datetime(header)
         return max(0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0

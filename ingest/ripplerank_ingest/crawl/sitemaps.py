@@ -73,6 +73,6 @@ def parse_sitemap(data: bytes) -> tuple[list[str], list[str]]:
                 if address := element.findtext("{*}loc", "").strip():
                     addresses.append(address)
                 element.clear()
-    except (ElementTree.ParseError, ValueError, LookupError):
+    except ElementTree.ParseError, ValueError, LookupError:
         pass
     return found["url"], found["sitemap"]

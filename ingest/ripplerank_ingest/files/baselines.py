@@ -56,7 +56,9 @@ class Baselines:
                     if rating > ratings.get(domain, 0):
                         ratings[domain], rows[domain] = rating, row
                 done += len(batch)
-            sender.send(list(map(DomainBaseline, ratings, ratings.values())), list(rows.values()))
+            sender.send(
+                list(map(DomainBaseline, ratings, ratings.values(), strict=True)), list(rows.values())
+            )
             progress("Sending baselines", done, self.rows)
 
 

@@ -5,7 +5,7 @@ Arrow and numpy do what has to be done for every row. Python sees each distinct 
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,19 +16,17 @@ from .cells import Skip
 from .layout import Layout
 from .report import Report, Tally
 
-T = TypeVar("T")
-U = TypeVar("U")
 Mask = NDArray[np.bool_]
 _BLANKS = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\N{BOM}"
 
 
-class Parsed(NamedTuple, Generic[T]):
+class Parsed[T](NamedTuple):
     """A column as its distinct values, with None for an unreadable one, and which of them each row has."""
 
     values: list[T | None]
     codes: NDArray[np.integer]
 
-    def map(self, function: Callable[[T], U]) -> "Parsed[U]":
+    def map[U](self, function: Callable[[T], U]) -> Parsed[U]:
         return Parsed([None if value is None else function(value) for value in self.values], self.codes)
 
     def array(self, dtype: DTypeLike) -> NDArray[Any]:
@@ -59,7 +57,7 @@ class Batch:
     @classmethod
     def of_rows(
         cls, numbers: Sequence[int], rows: Sequence[Sequence[str]], layout: Layout, report: Report
-    ) -> "Batch":
+    ) -> Batch:
         """The cells that a short row lacks are empty."""
         columns = {
             role: pa.array([row[i] if i < len(row) else "" for row in rows], pa.string())
@@ -77,7 +75,9 @@ class Batch:
     def is_filled(self, role: str) -> Mask:
         return to_numpy(pc.binary_length(self.text(role))) > 0
 
-    def parse(self, role: str, read: Callable[[str], T | None], *, without: str | None = None) -> Parsed[T]:
+    def parse[T](
+        self, role: str, read: Callable[[str], T | None], *, without: str | None = None
+    ) -> Parsed[T]:
         """What `read` makes of each cell.
 
         `Skip` skips the row, and another ValueError rejects it. If the row can do `without` the cell, it

@@ -109,7 +109,7 @@ class Importer:
             report.links_added = after["links_added"] - before["links_added"]
             report.links_removed = after["links_removed"] - before["links_removed"]
 
-    def _take_table(self, table: "Table", report: Report) -> None:
+    def _take_table(self, table: Table, report: Report) -> None:
         """A table is read to its end before anything is sent, since any row can overrule an earlier one."""
         from .baselines import read_baselines
         from .link_pages import LinkPages

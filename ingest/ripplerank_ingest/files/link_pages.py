@@ -95,7 +95,7 @@ class LinkPages:
     def _gather(self, batch: pa.RecordBatch, pages: dict[str, _Page]) -> None:
         repeats = []
         page, linking = _Page(""), None
-        for fact in map(Fact, *(column.to_pylist() for column in batch.columns)):
+        for fact in map(Fact, *(column.to_pylist() for column in batch.columns), strict=True):
             # A page's links mostly stand together, and then it is looked up once.
             if fact.kind or fact.url != linking:
                 page = pages.get(fact.key) or pages.setdefault(fact.key, _Page(fact.url))

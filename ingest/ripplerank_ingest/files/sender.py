@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from ..destination import Destination, KnownPage
 from ..events import Event, Reject, encode_events
@@ -24,9 +24,6 @@ _COUNTED_TYPE = re.compile(rb'"type"\s*:\s*"(page_redirected|page_deleted|domain
 class Addressed(Protocol):
     @property
     def url(self) -> str: ...
-
-
-PageT = TypeVar("PageT", bound=Addressed)
 
 
 def targets_of(page: KnownPage | None) -> list[str]:
@@ -87,7 +84,7 @@ class Sender:
         """`Destination.pages`, in its turn among the requests."""
         return self._thread.submit(self._destination.pages, urls).result()
 
-    def with_known(self, groups: Iterable[list[PageT]]) -> Iterator[tuple[PageT, KnownPage | None]]:
+    def with_known[P: Addressed](self, groups: Iterable[list[P]]) -> Iterator[tuple[P, KnownPage | None]]:
         """Pair each page with the index's, asking ahead while events are sent. No page may come twice."""
         asked = (
             (group, self._asker.submit(self._destination.pages, [page.url for page in group]))

@@ -5,7 +5,7 @@ inflate a compressed batch whole. The layer beneath them does none of that.
 """
 
 from collections.abc import Coroutine, Mapping
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -19,8 +19,6 @@ from ..limits import MAX_MESSAGE_BYTES
 from .connections import Connections
 from .options import client_options
 from .settings import BrokerUnreachable, KafkaSettings, TopicUnusable
-
-T = TypeVar("T")
 
 MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 64 * 1024
 """The largest message, with room for its key and framing."""
@@ -77,7 +75,7 @@ class Cluster:
         self._loop.poll(timeout_ms=max(timeout_s, 0) * 1000)
         self._loop.drain()
 
-    def run(self, work: Coroutine[Any, Any, T], timeout_s: float) -> T:
+    def run[T](self, work: Coroutine[Any, Any, T], timeout_s: float) -> T:
         future = self.start(work)
         self._loop.poll(timeout_ms=timeout_s * 1000, future=future)
         if not future.succeeded():

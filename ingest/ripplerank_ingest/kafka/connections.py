@@ -29,7 +29,7 @@ def _receive(connection: socket.socket, buffer: memoryview) -> tuple[bytes, Exce
         while size := connection.recv_into(buffer):
             chunks.append(bytes(buffer[:size]))
         error = KafkaConnectionError("it hung up")
-    except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+    except BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError:
         error = None
     except OSError as cause:
         error = KafkaConnectionError(cause)

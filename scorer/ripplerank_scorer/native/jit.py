@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy.typing as npt
@@ -18,7 +18,6 @@ Record = Any
 """A row of a structured array. Compiled code passes it by reference."""
 Array = npt.NDArray[Any]
 
-_F = TypeVar("_F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[1]
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _CACHE_LINE_BYTES = 64
@@ -42,27 +41,27 @@ CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("r
 numba.config.CACHE_DIR = str(CACHE)
 
 
-def kernel(function: _F) -> _F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     return _widening(numba.njit(cache=True, **_OPTIONS), function)
 
 
-def native(function: _F) -> _F:
+def native[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only compiled code calls."""
     return _widening(numba.njit(no_cpython_wrapper=True, **_OPTIONS), function)
 
 
-def inline(function: _F) -> _F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """Like `native`, for a small function on a hot path."""
     return _widening(numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS), function)
 
 
-def spliced(function: _F) -> _F:
+def spliced[F: Callable[..., Any]](function: F) -> F:
     """For a function that returns an array: without reference counts, it must become part of its caller."""
-    return cast(_F, numba.njit(inline="always", **_OPTIONS)(function))
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
-def _widening(compiler: Any, function: _F) -> _F:
+def _widening[F: Callable[..., Any]](compiler: Any, function: F) -> F:
     """Make compiled callers pass every number at full width, so that a function is compiled only once."""
     dispatcher = compiler(function)
     template = dispatcher.get_call_template
@@ -73,7 +72,7 @@ def _widening(compiler: Any, function: _F) -> _F:
         return types.float64 if isinstance(kind, types.Float) else types.unliteral(kind)
 
     dispatcher.get_call_template = lambda args, named: template(tuple(map(widen, args)), named)
-    return cast(_F, dispatcher)
+    return cast(F, dispatcher)
 
 
 def _operation(typer: Callable[..., Any]) -> Callable[..., Any]:

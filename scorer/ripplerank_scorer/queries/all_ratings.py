@@ -35,7 +35,9 @@ def all_ratings(index: Index, params: Nothing) -> Iterator[bytes]:
 
 def _pages(graph: Graph, ids: Array) -> list[Page]:
     domains = reading.texts(graph.site_names, graph.domains["site"][graph.pages["domain"][ids]])
-    return list(map(Page, reading.texts(graph.page_names, ids), domains, reading.urls(graph, ids)))
+    return list(
+        map(Page, reading.texts(graph.page_names, ids), domains, reading.urls(graph, ids), strict=True)
+    )
 
 
 def _ratings(view: View, pages: list[Page]) -> list[Rating]:

@@ -77,7 +77,7 @@ class Desk:
             self._send(Refusal(id, error.status, str(error)))
         except (BadUrl, msgspec.ValidationError) as error:
             self._send(Refusal(id, 400, str(error)))
-        except (CannotRun, MemoryError):
+        except CannotRun, MemoryError:
             raise
         except Exception as error:
             log_fault(log, error)

@@ -65,7 +65,7 @@ def _site(graph: Graph, name: str) -> Iterator[list[ev.Event]]:
 def _baselines(graph: Graph, sites: Array) -> list[ev.Event]:
     sites = sites[graph.sites["baseline"][sites] > 0]
     ratings = map(shown_baseline, graph.sites["baseline"][sites].tolist())
-    return list(map(ev.DomainBaseline, reading.texts(graph.site_names, sites), ratings))
+    return list(map(ev.DomainBaseline, reading.texts(graph.site_names, sites), ratings, strict=True))
 
 
 def _pages(graph: Graph, ids: Array) -> list[ev.Event]:

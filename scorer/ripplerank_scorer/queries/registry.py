@@ -6,9 +6,7 @@ iterator of bytes, with batches committed between its parts; or `Later`, for lon
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_type_hints
-
-_Q = TypeVar("_Q", bound=Callable[..., Any])
+from typing import Any, get_type_hints
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Later:
 QUERIES: dict[str, tuple[Callable[..., Any], type]] = {}
 
 
-def query(function: _Q) -> _Q:
+def query[Q: Callable[..., Any]](function: Q) -> Q:
     """Register a function of `(index, params)` under its own name."""
     QUERIES[function.__name__] = function, get_type_hints(function)["params"]
     return function

@@ -73,7 +73,7 @@ def rating_columns(index: Index, ids: Array) -> Columns:
     keys = reading.texts(graph.page_names, ids)
     domains = reading.texts(graph.site_names, graph.domains["site"][field(graph, "domain", ids)])
     urls = [PREFIXES[at] + key for at, key in zip(field(graph, "spelling", ids).tolist(), keys, strict=True)]
-    return as_columns(index.view.ratings(urls, list(map(Page, keys, domains, urls))))
+    return as_columns(index.view.ratings(urls, list(map(Page, keys, domains, urls, strict=True))))
 
 
 def as_columns(found: Sequence[Rating]) -> Columns:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import msgspec
 from msgspec import inspect
@@ -11,12 +11,11 @@ from ..errors import Refused
 from ..index import Index
 from ..queries.registry import query
 
-_R = TypeVar("_R", bound=Callable[..., Any])
 _WHOLE_PARAMETER = re.compile(r" - at `\$\.(\w+)`$")
 _NO_BOUND = 2**62
 
 
-def report(function: _R) -> _R:
+def report[R: Callable[..., Any]](function: R) -> R:
     """Register a function of `(index, params)` as a query."""
     kind = get_type_hints(function)["params"]
 

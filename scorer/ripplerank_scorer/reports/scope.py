@@ -39,7 +39,7 @@ class Scope:
     is_site: bool
 
     @classmethod
-    def of(cls, index: Index, *, url: str | None = None, site: str | None = None) -> "Scope":
+    def of(cls, index: Index, *, url: str | None = None, site: str | None = None) -> Scope:
         if (url is None) == (site is None):
             raise Refused("name one page with `url`, or one site with `site`")
         return cls(index, index.identity.typed(url or site or ""), url is None)

@@ -39,7 +39,7 @@ class _Ratings(NamedTuple):
     tenths: Array
 
     @classmethod
-    def unpack(cls, value: bytes) -> "_Ratings":
+    def unpack(cls, value: bytes) -> _Ratings:
         count = len(value) // 10
         return cls(np.frombuffer(value, "<i8", count), np.frombuffer(value, "<i2", count, 8 * count))
 

@@ -43,7 +43,7 @@ def take_stamp(folder: Path, store: str, commit: int) -> Stamp | None:
     path = folder / _NAME
     try:
         stamp = msgspec.msgpack.decode(path.read_bytes(), type=Stamp)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return None
     path.unlink()
     sync_folder(folder)

@@ -43,7 +43,7 @@ async def watch(node: Node, request: web.BaseRequest) -> web.WebSocketResponse:
         sending = asyncio.create_task(_send_news(node, request, socket, watcher))
         try:
             await _take_orders(node, socket, watcher, admitted)
-        except (TimeoutError, ConnectionError):
+        except TimeoutError, ConnectionError:
             _break_off(request)
         finally:
             sending.cancel()
@@ -82,7 +82,7 @@ async def _send_news(
             while await watcher.due.wait() and not watcher.closing:
                 await _send(socket, watcher.news(node.opened()[1]))
         await socket.close(code=WSCloseCode.GOING_AWAY)
-    except (TimeoutError, ConnectionError):
+    except TimeoutError, ConnectionError:
         _break_off(request)
 
 
