@@ -53,6 +53,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and change nothing.")
 @click.option("--replace", is_flag=True, help="Remove the links of a table's source pages that it lacks.")
+@click.option("--accept-loss", is_flag=True, help="Go ahead with removals that look like a mistake.")
 @click.option(
     "--top",
     type=click.IntRange(1),

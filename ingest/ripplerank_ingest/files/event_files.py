@@ -6,6 +6,7 @@ from typing import BinaryIO, cast
 
 from ..events import decode_events, encode_events
 from ..identity import Identity
+from .options import Options
 from .report import BadFile, Damaged, Report
 from .sender import Sender
 from .source import Stream
@@ -42,7 +43,7 @@ def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes
 
 
 def warc_lines(
-    stream: Stream, sender: Sender, identity: Identity, report: Report
+    stream: Stream, sender: Sender, identity: Identity, options: Options, report: Report
 ) -> Iterator[tuple[bytes, range]]:
     from ..warc import DamagedWarc, read_warc
 

@@ -72,7 +72,11 @@ class Importer:
             )
         if content.head.startswith(b"WARC/"):
             report.format, report.unit = "web archive", "record"
-            return partial(self._take_events, lambda s: warc_lines(content, s, self.identity, report), report)
+            return partial(
+                self._take_events,
+                lambda s: warc_lines(content, s, self.identity, self.options, report),
+                report,
+            )
         blocks = line_blocks(content, self.options.encoding, report)
         first = next(blocks, b"")
         if holds_events(first):

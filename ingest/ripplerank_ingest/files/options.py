@@ -13,6 +13,8 @@ class Options:
     dry_run: bool = False
     replace: bool = False
     """Remove the known links from a table's source pages that the table lacks."""
+    accept_loss: bool = False
+    """Go ahead with removals that look like a mistake."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """By role, a column's name, or its number from 1."""
     target: str | None = None
