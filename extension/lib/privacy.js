@@ -18,7 +18,7 @@ const PRIVATE_IPV6 = /^\[(::1?\]|::ffff:|f[cd][\da-f]{2}:|fe[89a-f][\da-f]:)/;
 export function screen(address, settings) {
   const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol)) return { reason: "not-web" };
-  const host = url.hostname.replace(/\.+$/, "");
+  const host = url.hostname.replace(/(?<!\.)\.+$/, "");
   if (settings.ignored.some((site) => host === site || host.endsWith(`.${site}`))) {
     return { reason: "ignored" };
   }

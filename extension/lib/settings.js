@@ -47,7 +47,7 @@ export function parseServer(/** @type {string} */ typed) {
     throw new Error("Leave the user name and password out of the address, and fill in the token instead.");
   }
   if (!hasScheme && !isPrivateHost(url.hostname)) return parseServer(`https://${text}`);
-  return url.origin + url.pathname.replace(/\/+$/, "");
+  return url.origin + url.pathname.replace(/(?<!\/)\/+$/, "");
 }
 
 /** A pasted token as a setting. Throws an error that names the mend. */

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from pathlib import Path
+from urllib.parse import unquote
 
 import ada_url
 import msgspec
@@ -12,11 +13,13 @@ from .limits import MAX_URL_BYTES
 
 _TRACKING = re.compile(r"(?:utm_[^=]*|gclid|gbraid|wbraid|fbclid|msclkid|srsltid|mc_cid|mc_eid)(?:=|$)")
 # An escape behind a stray "%" is left escaped: undoing it would spell a new escape, and so another page.
-_ESCAPE = re.compile(r"(%[0-9A-Fa-f]?(?=%))*%([0-9A-Fa-f]{2})")
+_ESCAPE = re.compile(r"(%[0-9A-Fa-f]?)?%([0-9A-Fa-f]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _IP_ADDRESS = re.compile(r"\[.*\]|[0-9.]+")
 # "example.com:8080/a" has a port, not a scheme.
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
+_WRITTEN_HOST = re.compile(r"[^:]*:[/\\\t\r\n]*+(?:[^/\\?#]*@)?([^/\\?#]*)")
+_MAX_HOST_CHARS = 512
 _LONGEST_PLAIN_ORIGIN = 100
 # The parser leaves such a path as it is, unless it has a segment of dots. So only the origin needs parsing,
 # and that is remembered.
@@ -76,6 +79,14 @@ class Identity:
         """The domain of a host name or an address, as people type it."""
         return self._registrable(text) if _PLAIN_HOST.fullmatch(text) else self.typed(text).domain
 
+    def whole_domain(self, text: str) -> str:
+        """Like `domain`, but refuses a subdomain or a page: whoever names one does not mean all of the site."""
+        page = self.typed(text)
+        host, _, path = page.key.partition("/")
+        if path or not host.startswith(page.domain) or host[len(page.domain) :][:1] not in ("", ":"):
+            raise BadUrl(f"{page.key[:100]} is only part of a site; for all of the site, name {page.domain}")
+        return page.domain
+
     def is_under_private_suffix(self, domain: str) -> bool:
         """Whether the domain is one tenant of a platform, such as `a.github.io`."""
         return bool(_icann_suffixes().privatesuffix(domain) not in (domain, None))
@@ -104,6 +115,11 @@ class Identity:
 
 def _parse(url: str) -> str:
     """The URL as a browser would write it."""
+    if _MAX_HOST_CHARS < len(url) <= MAX_URL_BYTES and (written := _WRITTEN_HOST.match(url)):
+        host = unquote(written[1])
+        # Converting a name to Punycode takes quadratic time, and the DNS ends at half this length.
+        if len(host) > _MAX_HOST_CHARS and not host.isascii():
+            raise BadUrl(f"{_quote(url)} has a host name of more than {_MAX_HOST_CHARS} characters")
     try:
         href = ada_url.normalize_url(url) if len(url) <= MAX_URL_BYTES else url
     except ValueError:

@@ -1,4 +1,6 @@
+import contextlib
 import json
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -139,3 +141,22 @@ def test_the_public_suffix_cases_pass():
         expected = identity.page(f"https://{host if domain == 'null' else domain}/").url.split("/")[2]
         assert identity.domain(host) == expected, host
     assert len(cases) > 70
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        *(f"a.example/{unit * (7900 // len(unit))}" for unit in ("%", "%4", "%%41", "?utm_&", "a/../")),
+        "a." * 3900 + "example/",
+        "".join(map(chr, range(0x4E00, 0x5600))) + ".example/",
+        "a" + "\u0301" * 3900 + "\u0316" * 3900 + ".example/",
+    ],
+    ids=range(8),
+)
+def test_no_url_takes_much_longer_than_a_plain_one_of_its_length(rest):
+    identity, started = default_identity(), time.process_time()
+    for number in range(500):
+        with contextlib.suppress(BadUrl):
+            identity.typed(f"https://s{number}.{rest}")
+        # Each takes under 2 ms. A method that is quadratic takes 10 ms to 2 s.
+        assert time.process_time() - started < 4
