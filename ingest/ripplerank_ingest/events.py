@@ -1,19 +1,22 @@
-"""The six events, and their JSON Lines form."""
+"""The events, and their JSON Lines form."""
 
 import codecs
 import contextlib
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Annotated
 
 import msgspec
 
 from .identity import BadUrl, Identity
-from .limits import MAX_LINKS_PER_PAGE, MAX_LISTED_REJECTS
+from .limits import MAX_ANCHOR_CHARS, MAX_JSON_DEPTH, MAX_LINKS_PER_PAGE, MAX_LISTED_REJECTS
+from .nesting import TOO_DEEP, is_too_deep
 
 SECONDS_PER_DAY = 86_400
+PART_BYTES = 1 << 20
+"""Events take many times the memory of their text, so about this much of it is worked on at a time."""
 _SHORTEST_EVENT_BYTES = len('{"type":"page_deleted","url":""}')
 _UNFOLLOWED = re.compile(r"(?<![^\s,])(?:nofollow|ugc|sponsored)(?![^\s,])", re.IGNORECASE | re.ASCII)
 
@@ -65,7 +68,13 @@ class DomainBaseline(_Event, tag="domain_baseline"):
     rating: Annotated[float, msgspec.Meta(ge=0, le=100)]
 
 
-Event = LinkAdded | LinkRemoved | PageCrawled | PageRedirected | PageDeleted | DomainBaseline
+class SiteForgotten(_Event, tag="site_forgotten"):
+    site: str
+
+
+GraphEvent = LinkAdded | LinkRemoved | PageCrawled | PageRedirected | PageDeleted | DomainBaseline
+"""The events that change only links and baselines, and so can be tried and taken back."""
+Event = GraphEvent | SiteForgotten
 
 
 class Reject(msgspec.Struct, frozen=True):
@@ -83,6 +92,17 @@ class Decoded(msgspec.Struct):
     rejected: list[Reject]
     unlisted: int = 0
     """Malformed lines beyond those that `rejected` has room for."""
+    size_bytes: int = 0
+
+
+class _Blank(msgspec.Struct, gc=False):
+    pass
+
+
+class _LinkCount(msgspec.Struct):
+    """A list's length is checked only once it is built, which takes far less memory without the items' fields."""
+
+    links: Annotated[list[_Blank], msgspec.Meta(max_length=MAX_LINKS_PER_PAGE)] = []
 
 
 _decode = msgspec.json.Decoder(Event).decode
@@ -90,7 +110,18 @@ _encoder = msgspec.json.Encoder()
 _UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def decode_events(data: bytes) -> Decoded:
+def decode_in_parts(data: bytes) -> Iterator[Decoded]:
+    """`decode_events`, about `PART_BYTES` at a time. Lines and the room for rejects count through all parts."""
+    start, first_line, room = 0, 1, MAX_LISTED_REJECTS
+    while start < len(data):
+        end = data.find(b"\n", start + PART_BYTES) + 1 or len(data)
+        yield (part := decode_events(data[start:end], first_line, room))
+        if end < len(data):
+            first_line += data.count(b"\n", start, end)
+        start, room = end, room - len(part.rejected)
+
+
+def decode_events(data: bytes, first_line: int = 1, max_listed: int = MAX_LISTED_REJECTS) -> Decoded:
     """Decode JSON Lines. A malformed line is rejected alone, and blank lines are passed over.
 
     Addresses are not looked at here: `source_domain` checks them.
@@ -99,24 +130,35 @@ def decode_events(data: bytes) -> Decoded:
         lines = data.split(b"\n")
         if not lines[-1]:
             lines.pop()
+        decode = _decode if max(map(len, lines), default=0) <= 2 * MAX_JSON_DEPTH else _decode_within_limits
         with contextlib.suppress(*_UNDECODABLE):
-            return Decoded(list(map(_decode, lines)), range(1, len(lines) + 1), [])
+            numbered = range(first_line, first_line + len(lines))
+            return Decoded(list(map(decode, lines)), numbered, [], 0, len(data))
     events, numbers, rejected, unlisted = [], [], list[Reject](), 0
-    for number, line in enumerate(io.BytesIO(data), 1):
+    for number, line in enumerate(io.BytesIO(data), first_line):
         if not (line := line.removeprefix(codecs.BOM_UTF8).strip()):
             continue
-        if len(rejected) >= MAX_LISTED_REJECTS and len(line) < _SHORTEST_EVENT_BYTES:
+        if len(rejected) >= max_listed and len(line) < _SHORTEST_EVENT_BYTES:
             unlisted += 1
             continue
         try:
-            events.append(_decode(line))
+            events.append(_decode_within_limits(line))
             numbers.append(number)
         except _UNDECODABLE as error:
-            if len(rejected) < MAX_LISTED_REJECTS:
-                rejected.append(Reject(number, _explain(error)))
+            if len(rejected) < max_listed:
+                rejected.append(Reject(number, _explain(error, line)))
             else:
                 unlisted += 1
-    return Decoded(events, numbers, rejected, unlisted)
+    return Decoded(events, numbers, rejected, unlisted, len(data))
+
+
+def _decode_within_limits(line: bytes) -> Event:
+    if len(line) > 4 * PART_BYTES:
+        msgspec.json.decode(line, type=_LinkCount)
+    event: Event = _decode(line)
+    if is_too_deep(line, len(event.links) if type(event) is PageCrawled else 0):
+        raise RecursionError
+    return event
 
 
 def encode_events(events: Iterable[Event]) -> bytes:
@@ -129,6 +171,8 @@ def source_domain(event: Event, identity: Identity) -> str:
     try:
         if isinstance(event, DomainBaseline):
             return identity.domain(event.domain)
+        if isinstance(event, SiteForgotten):
+            return identity.whole_domain(event.site)
         source = identity.page(event.source if isinstance(event, LinkAdded | LinkRemoved) else event.url)
         if isinstance(event, LinkAdded | LinkRemoved | PageRedirected):
             identity.page(event.target)
@@ -142,14 +186,24 @@ def is_followed(rel: str | None) -> bool:
     return not (rel and _UNFOLLOWED.search(rel))
 
 
+def shortened_rel(rel: str) -> str:
+    """A `rel` within the limit that means the same: the words that make a link unfollowed go first."""
+    if len(rel) <= MAX_ANCHOR_CHARS:
+        return rel
+    marks = "".join(dict.fromkeys(f"{match[0].lower()} " for match in _UNFOLLOWED.finditer(rel)))
+    return (marks + _UNFOLLOWED.sub("", rel[: MAX_ANCHOR_CHARS - len(marks)])).strip(" ")
+
+
 def day_number(at: datetime) -> int:
     """Days since 1970 in UTC. A time without an offset is taken as UTC."""
     return int((at if at.tzinfo else at.replace(tzinfo=UTC)).timestamp() // SECONDS_PER_DAY)
 
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, RecursionError):
-        return "the JSON is nested too deeply"
+def _explain(error: Exception, line: bytes) -> str:
+    if isinstance(error, RecursionError) or (
+        not isinstance(error, msgspec.ValidationError) and is_too_deep(line)
+    ):
+        return TOO_DEEP
     if isinstance(error, UnicodeDecodeError) or "UTF-8" in str(error):
         return "the line is not UTF-8"
     if isinstance(error, msgspec.ValidationError):

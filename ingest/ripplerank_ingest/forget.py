@@ -1,12 +1,12 @@
-"""Makes a site unknown to the index again, through ordinary events."""
+"""Makes a site unknown to the index again."""
 
-import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import msgspec
 
 from .destination import Destination
 from .events import (
+    BadEvent,
     DomainBaseline,
     Event,
     LinkAdded,
@@ -14,11 +14,10 @@ from .events import (
     PageCrawled,
     PageDeleted,
     PageRedirected,
+    SiteForgotten,
     encode_events,
 )
-from .identity import BadUrl, Identity
-
-_REQUEST_BYTES = 4 << 20
+from .identity import Identity
 
 
 class Forgotten(msgspec.Struct):
@@ -34,29 +33,19 @@ class Forgotten(msgspec.Struct):
 def forget(
     site: str, destination: Destination, identity: Identity, agreed: Callable[[Forgotten], bool]
 ) -> Forgotten:
-    """Remove a domain's links, in and out, and its baseline, if that is `agreed`. Returns once it is visible.
+    """Count what the index holds of a domain and, if that is `agreed`, have it erased. Returns once it is.
 
-    Raises `BadUrl` if `site` is less than a whole domain.
+    A site without links may still have a history and lost links. Raises `BadUrl` if `site` is less than a
+    whole domain, or `BadEvent` if it is so by the index's own suffix list.
     """
-    found = Forgotten(whole_domain(site, identity))
-    # The listing must end before the index starts to change under it, and may not fit in memory.
-    with tempfile.TemporaryFile() as undoing:
-        for event in destination.site_events(found.domain):
-            undoing.write(encode_events(_undo(event, found, identity)))
-        if undoing.tell() and agreed(found):
-            undoing.seek(0)
-            while lines := undoing.readlines(_REQUEST_BYTES):
-                destination.send(b"".join(lines), wait=True)
+    found = Forgotten(identity.whole_domain(site))
+    for event in destination.site_events(found.domain):
+        _count(event, found, identity)
+    if agreed(found) and (
+        rejects := destination.send(encode_events([SiteForgotten(found.domain)]), wait=True)
+    ):
+        raise BadEvent(rejects[0].error)
     return found
-
-
-def whole_domain(site: str, identity: Identity) -> str:
-    """Whoever names a subdomain or a page does not expect to lose the rest of the site."""
-    page = identity.typed(site)
-    host, _, path = page.key.partition("/")
-    if path or not host.startswith(page.domain) or host[len(page.domain) :][:1] not in ("", ":"):
-        raise BadUrl(f"{page.key} is only part of a site; to forget all of the site, name {page.domain}")
-    return page.domain
 
 
 def unlink(source: str, target: str) -> list[Event]:
@@ -64,22 +53,19 @@ def unlink(source: str, target: str) -> list[Event]:
     return [LinkAdded(source, target), LinkRemoved(source, target)]
 
 
-def _undo(event: Event, found: Forgotten, identity: Identity) -> Iterable[Event]:
-    if isinstance(event, DomainBaseline):
-        found.baseline = event.rating
-        return [DomainBaseline(event.domain, 0)]
-    source = event.source if isinstance(event, LinkAdded | LinkRemoved) else event.url
-    page = identity.page(source)
-    links = len(event.links) if isinstance(event, PageCrawled) else int(not isinstance(event, PageDeleted))
-    if page.domain == found.domain:
-        found.links += links
-        found.pages += not isinstance(event, LinkAdded)
-    else:
-        found.backlinks += links
-    if isinstance(event, LinkAdded | LinkRemoved):
-        return [LinkRemoved(source, event.target)]
-    if isinstance(event, PageRedirected):
-        return unlink(source, event.target)
-    # A crawled page is known even without links. Deleted and then revived, it is known only by its links.
-    elsewhere = f"https://{page.domain}/?{int(not page.key.endswith('1'))}"
-    return [PageDeleted(source), *unlink(source, elsewhere)]
+def _count(event: Event, found: Forgotten, identity: Identity) -> None:
+    match event:
+        case DomainBaseline(rating=rating):
+            found.baseline = rating
+        case LinkAdded(url) | PageRedirected(url) if identity.page(url).domain != found.domain:
+            found.backlinks += 1
+        case LinkAdded():
+            found.links += 1
+        case PageRedirected():
+            found.pages += 1
+            found.links += 1
+        case PageCrawled(links=links):
+            found.pages += 1
+            found.links += len(links)
+        case PageDeleted():
+            found.pages += 1

@@ -5,7 +5,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ripplerank_ingest import events as ev
-from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE, MAX_LISTED_REJECTS
+from ripplerank_ingest.limits import MAX_JSON_DEPTH, MAX_LINKS_PER_PAGE, MAX_LISTED_REJECTS
+from ripplerank_ingest.nesting import TOO_DEEP
 
 GOOD = b'{"type":"link_added","source":"https://a.example/","target":"https://b.example/","extra":[1]}'
 
@@ -65,3 +66,25 @@ def test_every_line_that_is_not_blank_is_accounted_for_once(parts):
     lines = [line.removeprefix(BOM_UTF8).strip() for line in data.split(b"\n")]
     written = [number for number, line in enumerate(lines, 1) if line]
     assert sorted([*decoded.lines, *(reject.line for reject in decoded.rejected)]) == written
+
+
+@pytest.mark.parametrize(("opening", "closing"), [(b"[", b"]"), (b'{"]":', b"}"), (b'["\\"]",', b"]")])
+@pytest.mark.parametrize("links", [0, 3000])
+def test_the_limit_on_nesting_is_the_same_on_any_stack(opening, closing, links):
+    def rejects(depth):
+        page = ev.encode_events(
+            [ev.PageCrawled("https://a.example/", [ev.Link("https://b.example/[{")] * links)]
+        )
+        line = page[:-2] + b',"x":' + opening * (depth - 1) + b"1" + closing * (depth - 1) + b"}"
+        return [reject.error for reject in ev.decode_events(line).rejected]
+
+    assert rejects(MAX_JSON_DEPTH) == []
+    assert rejects(MAX_JSON_DEPTH + 1) == rejects(300_000) == [TOO_DEEP]
+
+
+def test_decoding_in_parts_numbers_the_lines_of_the_whole():
+    data = b"\n".join([GOOD, b"", b"{", GOOD] * 12_000)
+    whole, parts = ev.decode_events(data), list(ev.decode_in_parts(data))
+    assert len(parts) == 3
+    assert [line for part in parts for line in part.lines] == whole.lines
+    assert [reject for part in parts for reject in part.rejected] == whole.rejected

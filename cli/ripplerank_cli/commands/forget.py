@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 @form_options
 @with_api
 def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
-    """Remove a site's links, in and out, and its baseline.
+    """Erase a site: its links in and out, its baseline and its past.
 
     SITE is a whole domain, such as example.com.
     """
     # Listing the commands should not wait for the URL parser to load.
+    from ripplerank_ingest.events import BadEvent
     from ripplerank_ingest.forget import Forgotten, forget
     from ripplerank_ingest.identity import BadUrl, default_identity
 
@@ -34,12 +35,13 @@ def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
 
     try:
         found = forget(site, api, default_identity(), agreed)
-    except BadUrl as error:
+    except (BadUrl, BadEvent) as error:
         raise click.ClickException(printable(str(error))) from None
     if form != "table":
         print_rows([msgspec.to_builtins(found)], form, {})
     elif found == Forgotten(found.domain):
-        click.echo(f"The index holds nothing of {found.domain}.")
+        past = f"Any lost links and history of it {'would be' if dry_run else 'are'} forgotten."
+        click.echo(f"The index holds no link or baseline of {found.domain}. {past}")
     else:
         click.echo(f"{'Would forget' if dry_run else 'Forgot'} {_describe(found)}.")
 

@@ -8,9 +8,9 @@ from typing import Self
 
 import msgspec
 
-from ..events import BadEvent, Event, Reject, decode_events, source_domain
+from ..events import BadEvent, Event, Reject, decode_events, decode_in_parts, source_domain
 from ..identity import Identity, default_identity
-from ..limits import MAX_MESSAGE_BYTES
+from ..limits import MAX_LISTED_REJECTS, MAX_MESSAGE_BYTES
 from .settings import BrokerUnreachable, KafkaSettings, NotDelivered
 from .writer import Keyed, Writer
 
@@ -89,16 +89,19 @@ class Producer:
 
         In an outage it raises `BrokerUnreachable` within about five seconds, and tries no more.
         """
-        decoded = decode_events(lines)
-        events, rejected = [], decoded.rejected
-        for event, number in zip(decoded.events, decoded.lines, strict=True):
-            try:
-                events.append(self._key(event, msgspec.json.encode(event)))
-            except BadEvent as error:
-                rejected.append(Reject(number, str(error)))
+        events, rejected = [], list[Reject]()
+        for part in decode_in_parts(lines):
+            rejected += part.rejected
+            for event, number in zip(part.events, part.lines, strict=True):
+                try:
+                    events.append(self._key(event, msgspec.json.encode(event)))
+                except BadEvent as error:
+                    rejected.append(Reject(number, str(error)))
+            rejected.sort(key=lambda reject: reject.line)
+            del rejected[MAX_LISTED_REJECTS:]
         self.flush()
         offsets = self._writer.write(events) if events else {}
-        return Receipt(len(events), sorted(rejected, key=lambda reject: reject.line), offsets)
+        return Receipt(len(events), rejected, offsets)
 
     def flush(self) -> None:
         """Wait until the broker has acknowledged everything sent so far. Raises `NotDelivered`."""
