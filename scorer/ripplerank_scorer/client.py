@@ -8,20 +8,25 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import AsyncGenerator, Callable
+from pathlib import Path
 from typing import Any
 
 from . import protocol as wire
 from .errors import CannotRun, Refused
 
+log = logging.getLogger(__name__)
+
 _MOST_QUERIES = 256
+_WATCH_S = 0.5
 _Reply = wire.Answer | wire.Refusal
 
 
 class Scorer:
     """Starts the scorer at once. It inherits the descriptor `lock`, so that the data folder stays ours."""
 
-    def __init__(self, start: wire.Start, lock: int) -> None:
+    def __init__(self, start: wire.Start, lock: int, stall_timeout_s: float) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
@@ -35,44 +40,55 @@ class Scorer:
         self._ids = itertools.count()
         self._waiting: dict[int, asyncio.Future[_Reply]] = {}
         self._stopping = False
+        self._stall_timeout_s = stall_timeout_s
+        self._heard_at = time.monotonic()
+        self._failure: str | None = None
         self._changed = asyncio.Event()
         self.alive = True
         self.progress: wire.Progress | None = None
         """None until the graph is loaded."""
 
+    @property
+    def is_stalled(self) -> bool:
+        """Whether the commit loop has been in one step for too long."""
+        return self.progress is not None and time.monotonic() - self._heard_at > self._stall_timeout_s
+
     async def connect(self) -> None:
         self._reader, self._writer = await asyncio.open_unix_connection(sock=self._socket)
 
-    async def run(self, view_ready: Callable[[str], None], committed: Callable[[], None]) -> None:
+    async def run(self, view_ready: Callable[[Path, str], None], committed: Callable[[], None]) -> None:
         """Listen until the scorer exits. Raises `CannotRun` unless it did so cleanly, after `stop`."""
-        reader, failure = self._reader, None
+        reader, watching = self._reader, asyncio.create_task(self._watch_for_stalls())
         with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
             while True:
                 length = int.from_bytes(await reader.readexactly(wire.LENGTH_BYTES))
                 message = wire.decode_for_server(await reader.readexactly(length))
                 if isinstance(message, wire.Progress):
-                    self.progress = message
+                    self.progress, self._heard_at = message, time.monotonic()
                     committed()
                     self._announce()
+                elif isinstance(message, wire.Heartbeat):
+                    self._heard_at = time.monotonic()
                 elif isinstance(message, wire.ViewReady):
-                    view_ready(message.suffix_list)
+                    view_ready(Path(message.folder), message.suffix_list)
                 elif isinstance(message, wire.Notice):
                     logging.getLogger(message.logger).log(message.level, "%s", message.text)
                 elif isinstance(message, wire.Failure):
-                    failure = message.text
+                    self._failure = message.text
                 elif (waiting := self._waiting.get(message.id)) and not waiting.done():
                     waiting.set_result(message)
+        watching.cancel()
         self.alive = False
         self._announce()
         for id, waiting in self._waiting.items():
             if not waiting.done():
-                waiting.set_result(wire.Refusal(id, 503, failure or _STOPPED))
+                waiting.set_result(wire.Refusal(id, 503, self._failure or _STOPPED))
         code = await asyncio.to_thread(self._process.wait)
         if code or not self._stopping:
-            raise CannotRun(failure or _obituary(code))
+            raise CannotRun(self._failure or _obituary(code))
 
     def stop(self) -> None:
-        """Ask it to finish what it has, save the view and exit."""
+        """Ask it to finish what it has, save the view and exit. If it is stalled, it is killed."""
         self._stopping = True
         self._tell(wire.Stop())
 
@@ -104,6 +120,27 @@ class Scorer:
             if not self.alive:
                 raise Refused(_STOPPED, 503)
             await self._changed.wait()
+
+    async def _watch_for_stalls(self) -> None:
+        was_stalled = False
+        while True:
+            await asyncio.sleep(_WATCH_S)
+            if self.is_stalled and not was_stalled:
+                log.warning(
+                    "The scorer has been in one step for over %g s.%s", self._stall_timeout_s, self._place()
+                )
+            elif was_stalled and not self.is_stalled:
+                log.info("The scorer has finished its long step.")
+            if (was_stalled := self.is_stalled) and self._stopping:
+                self._failure = (
+                    "the scorer was stalled, and had to be killed; nothing that was acknowledged is lost"
+                )
+                self._process.kill()
+
+    def _place(self) -> str:
+        offsets = self.progress.offsets if self.progress else {}
+        listed = ", ".join(f"{partition}:{offset}" for partition, offset in offsets.items())
+        return f" The next messages are at {listed}; --skip-offset leaves one out." if listed else ""
 
     def _question(self, query: str, params: dict[str, Any] | None) -> wire.Ask:
         if len(self._waiting) >= _MOST_QUERIES and query != "metrics":

@@ -2,33 +2,39 @@
 
 import bisect
 import itertools
+import logging
 import math
 import shutil
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 import msgspec
 
-from ripplerank_ingest.events import Decoded, Event, Reject, decode_events
-from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
+from ripplerank_ingest.events import PART_BYTES, Decoded, Event, Reject, decode_in_parts
+from ripplerank_ingest.limits import MAX_LISTED_REJECTS, MAX_MESSAGE_BYTES
 
 from . import metrics
-from .errors import CannotRun
+from .disk import DiskFull
 from .inbox import Delivery
 from .index import Index
-from .protocol import Answer, Progress, Submit, ToServer
+from .protocol import Answer, Progress, Refusal, Submit, ToServer
 
 if TYPE_CHECKING:
     from ripplerank_ingest.kafka.follower import Fetch
 
+log = logging.getLogger(__name__)
+
 _TYPE_NAMES = {kind: kind.__struct_config__.tag for kind in get_args(Event)}
+_COUNTERS = {
+    "links_added": metrics.LINKS_ADDED,
+    "links_removed": metrics.LINKS_REMOVED,
+    "pushes": metrics.PUSHES,
+}
 _RECENT_REJECTS = 100
 _APPLY_S = 0.4
-# The view's files are mapped, and a write to one on a full disk would end the process without a word.
-_LEAST_FREE_BYTES = 64 << 20
 
 
 class TopicReject(msgspec.Struct):
@@ -36,6 +42,13 @@ class TopicReject(msgspec.Struct):
     offset: int
     line: int | None
     error: str
+
+
+class _Receipt(msgspec.Struct):
+    """What became of one delivery's lines."""
+
+    accepted: int = 0
+    rejected: list[Reject] = []
 
 
 @dataclass
@@ -52,62 +65,134 @@ class Committer:
     def __init__(self, index: Index, send: Callable[[ToServer], None], *, follows_topic: bool) -> None:
         self._index = index
         self._send = send
+        self._is_untidy = False
         self.recent_rejects: deque[TopicReject] = deque(maxlen=_RECENT_REJECTS)
-        self.progress = Progress(index.head.commit, not follows_topic, {}, False if follows_topic else None)
-        self.status: dict[str, Any] = dict.fromkeys(("links_added", "links_removed", "pushes", "lag"), 0)
-        """Replaced whole after each commit, so that another thread may read it."""
+        self.held: list[Delivery] = []
+        """Messages from the topic that wait for room on the disk. They must be committed before any others."""
+        status = dict.fromkeys((*_COUNTERS, "lag"), 0)
+        offsets = index.head.position.offsets if follows_topic and index.head.position else {}
+        self.progress = Progress(status, not follows_topic, offsets, False if follows_topic else None)
         for kind, outcome in itertools.product(_TYPE_NAMES, ("accepted", "rejected")):
             metrics.EVENTS.labels(_TYPE_NAMES[kind], outcome)
         metrics.EVENTS.labels("malformed", "rejected")
+        self.tidy()
         self._announce(0)
 
     def commit(self, deliveries: list[Delivery], backlog: Callable[[], list[Delivery]]) -> None:
         """Commit deliveries, and for a while those of a backlog too: the more events, the fewer pushes each."""
         started, oldest_s = time.perf_counter(), deliveries[0].oldest_s
-        turn = _Turn()
-        while deliveries:
+        turn, disk_full = _Turn(), None
+        while deliveries and not (disk_full := self._lack_of_room(deliveries, turn)):
             self._apply(deliveries, turn)
             deliveries = backlog() if time.perf_counter() - started < _APPLY_S else []
 
         fetch = turn.last_fetch
         position = fetch.position if fetch and fetch.position.offsets else self._index.head.position
         if turn.has_events or position != self._index.head.position:
+            self._drop_rejects_of(self._index.graph.forgotten)
             self._index.commit(position)
+            self._tidy_index()
             metrics.COMMITS.inc()
             metrics.BATCH_SECONDS.observe(time.perf_counter() - started)
         if turn.has_events:
             metrics.VISIBLE_SECONDS.observe(max(time.time() - oldest_s, 0))
         if fetch:
-            self.progress = Progress(0, fetch.caught_up, fetch.position.offsets, fetch.connected)
-        self._announce(fetch.lag if fetch else 0)
+            self.progress.caught_up, self.progress.offsets = fetch.caught_up, fetch.position.offsets
+            self.progress.broker_connected = fetch.connected
+        self._announce(self._put_off(deliveries, disk_full) or (fetch.lag if fetch else 0))
         for answer in turn.answers:
             self._send(answer)
 
-    def _apply(self, deliveries: list[Delivery], turn: _Turn) -> None:
-        turn.size_bytes += sum(len(delivery.lines) for delivery in deliveries)
-        self.check_disk(turn.size_bytes)
-        decoded = [decode_events(delivery.lines) for delivery in deliveries]
-        events = list(itertools.chain.from_iterable(part.events for part in decoded))
-        errors = self._index.apply(events)
-        turn.has_events |= bool(events)
-        _count(events, errors, sum(len(part.rejected) + part.unlisted for part in decoded))
-        for delivery, (accepted, rejected) in zip(deliveries, _outcomes(decoded, errors), strict=True):
-            if isinstance(delivery.source, Submit):
-                body = msgspec.json.encode({"accepted": accepted, "rejected": rejected})
-                turn.answers.append(Answer(delivery.source.id, body))
-            else:
-                self._remember(delivery.source, rejected)
-                turn.last_fetch = delivery.source
-
-    def check_disk(self, incoming_bytes: int = 0) -> None:
+    def tidy(self) -> None:
+        """Call it now and then, whether or not events come."""
         disk = shutil.disk_usage(self._index.data)
         metrics.DISK_FREE.set(disk.free)
         metrics.DISK_SIZE.set(disk.total)
-        if incoming_bytes and disk.free < _LEAST_FREE_BYTES + 4 * incoming_bytes:
-            raise CannotRun(
-                f"the disk under {self._index.data} is full ({disk.free >> 20} MiB left); "
-                "free some space and start again, and nothing will be lost"
+        self._tidy_index()
+
+    def _tidy_index(self) -> None:
+        try:
+            self._index.tidy()
+            self._is_untidy = False
+        except DiskFull as error:
+            if self._index.head.must_rewrite and not self._is_untidy:
+                log.warning("A forgotten site is not yet erased from the store's files, as %s.", error)
+            self._is_untidy = True
+
+    def _lack_of_room(self, deliveries: list[Delivery], turn: _Turn) -> DiskFull | None:
+        turn.size_bytes += sum(len(delivery.lines) for delivery in deliveries)
+        last = deliveries[-1].source
+        # News of the broker alone changes nothing, and so is passed on even from a full disk.
+        if (
+            isinstance(last, Submit)
+            or turn.size_bytes
+            or (last.position.offsets and last.position != self._index.head.position)
+        ):
+            try:
+                self._index.check_room(turn.size_bytes)
+            except DiskFull as error:
+                return error
+        return None
+
+    def _put_off(self, deliveries: list[Delivery], cause: DiskFull | None) -> int:
+        """Refuse posted events, and hold those of the topic. Returns how many offsets are waiting then."""
+        self.held, waiting, lag = [], 0, 0
+        for delivery in deliveries:
+            if isinstance(source := delivery.source, Submit):
+                self._send(Refusal(source.id, 507, str(cause)))
+            else:
+                self.held.append(delivery)
+                waiting, lag = waiting + len(source.values), source.lag
+        if self.held and not self.progress.disk_full:
+            log.warning("Ingest is paused, as %s. Lookups go on.", cause)
+        elif self.progress.disk_full and not self.held:
+            log.info("The disk has room again, and ingest goes on.")
+        self.progress.disk_full = str(cause) if self.held else None
+        return waiting + lag
+
+    def _apply(self, deliveries: list[Delivery], turn: _Turn) -> None:
+        """Small deliveries are applied together, and a large one a part at a time."""
+        receipts = [_Receipt() for _ in deliveries]
+        parts, size = [], 0
+        for delivery, receipt in zip(deliveries, receipts, strict=True):
+            for part in decode_in_parts(delivery.lines):
+                parts.append((part, receipt))
+                turn.has_events |= bool(part.events)
+                if (size := size + part.size_bytes) >= PART_BYTES:
+                    self._apply_parts(parts)
+                    parts, size = [], 0
+        if parts:
+            self._apply_parts(parts)
+        for delivery, receipt in zip(deliveries, receipts, strict=True):
+            if isinstance(delivery.source, Submit):
+                turn.answers.append(Answer(delivery.source.id, msgspec.json.encode(receipt)))
+            else:
+                self._remember(delivery.source, receipt.rejected)
+                turn.last_fetch = delivery.source
+
+    def _apply_parts(self, parts: list[tuple[Decoded, _Receipt]]) -> None:
+        events = list(itertools.chain.from_iterable(part.events for part, _ in parts))
+        errors = self._index.apply(events) if events else {}
+        _count(events, errors, sum(len(part.rejected) + part.unlisted for part, _ in parts))
+        positions, first = sorted(errors), 0
+        for part, receipt in parts:
+            beyond = first + len(part.events)
+            own = positions[bisect.bisect_left(positions, first) : bisect.bisect_left(positions, beyond)]
+            rejected = part.rejected + [Reject(part.lines[at - first], errors[at]) for at in own]
+            receipt.accepted += len(part.events) - len(own)
+            receipt.rejected += sorted(rejected, key=lambda reject: reject.line)
+            del receipt.rejected[MAX_LISTED_REJECTS:]
+            first = beyond
+
+    def _drop_rejects_of(self, sites: set[str]) -> None:
+        """A reject's message may quote an address."""
+        if sites:
+            kept = (
+                reject
+                for reject in self.recent_rejects
+                if not any(site in reject.error.lower() for site in sites)
             )
+            self.recent_rejects = deque(kept, _RECENT_REJECTS)
 
     def _remember(self, fetch: Fetch, rejected: list[Reject]) -> None:
         for partition, offset in fetch.oversized():
@@ -123,47 +208,30 @@ class Committer:
                 self.recent_rejects.append(TopicReject(*fetch.origin(at), line, reject.error))
 
     def _announce(self, lag: int) -> None:
-        graph, before = self._index.graph, self.status
-        head = self._index.head
-        self.progress.commit, self.progress.topic = (
-            head.commit,
-            head.position.topic if head.position else None,
-        )
-        self.status = {
+        graph, head, before = self._index.graph, self._index.head, self.progress.status
+        self.progress.topic = head.position.topic if head.position else None
+        self.progress.status = status = {
             "pages": int(graph.record["page_names"]["count"]),
             "domains": graph["domains"].used - graph["unused_domains"].used,
             "sites": int(graph.record["site_names"]["count"]),
             "links": int(graph.record["link_count"]),
-            **{name: int(graph.record[name]) for name in ("links_added", "links_removed", "pushes")},
-            "commit": self.progress.commit,
+            **{name: int(graph.record[name]) for name in _COUNTERS},
+            "commit": head.commit,
             "assumed_links": self._index.manifest.assumed_links,
-            "offsets": self.progress.offsets,
             "lag": lag,
         }
         self._send(self.progress)
-        metrics.LINKS_ADDED.inc(self.status["links_added"] - before["links_added"])
-        metrics.LINKS_REMOVED.inc(self.status["links_removed"] - before["links_removed"])
-        metrics.PUSHES.inc(self.status["pushes"] - before["pushes"])
-        metrics.PAGES.set(self.status["pages"])
-        metrics.DOMAINS.set(self.status["domains"])
-        metrics.SITES.set(self.status["sites"])
-        metrics.LINKS.set(self.status["links"])
+        for name, counter in _COUNTERS.items():
+            counter.inc(status[name] - before[name])
+        metrics.PAGES.set(status["pages"])
+        metrics.DOMAINS.set(status["domains"])
+        metrics.SITES.set(status["sites"])
+        metrics.LINKS.set(status["links"])
         metrics.LAG.set(lag)
         connected = self.progress.broker_connected
         metrics.BROKER_CONNECTED.set(math.nan if connected is None else connected)
-        if self.status["commit"] != before.get("commit"):
+        if status["commit"] != before.get("commit"):
             metrics.LAST_COMMIT.set_to_current_time()
-
-
-def _outcomes(decoded: list[Decoded], errors: dict[int, str]) -> Iterator[tuple[int, list[Reject]]]:
-    """For each delivery, how many of its events were accepted, and which lines were not."""
-    positions, first = sorted(errors), 0
-    for part in decoded:
-        beyond = first + len(part.events)
-        own = positions[bisect.bisect_left(positions, first) : bisect.bisect_left(positions, beyond)]
-        rejected = part.rejected + [Reject(part.lines[at - first], errors[at]) for at in own]
-        yield len(part.events) - len(own), sorted(rejected, key=lambda reject: reject.line)
-        first = beyond
 
 
 def _count(events: list[Event], errors: dict[int, str], malformed: int) -> None:

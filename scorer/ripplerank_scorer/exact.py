@@ -52,7 +52,8 @@ def solve(web: Web) -> tuple[Array, Array]:
 
     domain_strengths = _fixed_point(domains_step, floors)
     votes, caps = (rates * domain_strengths)[owners], domain_strengths[owners]
-    bases = np.where(web.is_home, reaches[web.domains], 1.0)
+    bases = np.ones(page_count)
+    bases[web.is_home] = reaches[web.domains[web.is_home]]
     divisors = np.where(web.is_redirect, 1, np.maximum(web.link_counts, web.assumed_links))
 
     def pages_step(strengths: Array) -> Array:

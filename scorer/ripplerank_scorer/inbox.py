@@ -5,14 +5,14 @@ from collections import deque
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ripplerank_ingest.events import PART_BYTES
+
 from .protocol import Ask, Drop, More, Submit
 
 if TYPE_CHECKING:
     from ripplerank_ingest.kafka.follower import Fetch
 
 _ROOM_BYTES = 16 << 20
-_PART_BYTES = 1 << 20
-"""Small deliveries are applied together, up to this much. If as much is waiting, there is a backlog."""
 
 
 @dataclass
@@ -58,20 +58,25 @@ class Inbox:
         if self._failure:
             raise self._failure
 
-    def take(self, timeout_s: float) -> tuple[list[Delivery], Ask | More | Drop | None]:
-        """The next deliveries and the next request, so that neither kind can starve the other."""
+    def take(self, timeout_s: float, *, paused: bool) -> tuple[list[Delivery], Ask | More | Drop | None]:
+        """The next deliveries and the next request, so that neither kind can starve the other.
+
+        While ingest is `paused`, the deliveries stay.
+        """
         with self._changed:
-            self._changed.wait_for(lambda: self._deliveries or self._requests or self.stopping, timeout_s)
-            return self._next_part(), self._requests.popleft() if self._requests else None
+            self._changed.wait_for(
+                lambda: (self._deliveries and not paused) or self._requests or self.stopping, timeout_s
+            )
+            return [] if paused else self._next_part(), self._requests.popleft() if self._requests else None
 
     def take_backlog(self) -> list[Delivery]:
         """More deliveries, if they come faster than they are applied."""
         with self._changed:
-            return self._next_part() if self._bytes >= _PART_BYTES else []
+            return self._next_part() if self._bytes >= PART_BYTES else []
 
     def _next_part(self) -> list[Delivery]:
         part, size = [], 0
-        while self._deliveries and size < _PART_BYTES:
+        while self._deliveries and size < PART_BYTES:
             part.append(self._deliveries.popleft())
             size += len(part[-1].lines)
         self._bytes -= size

@@ -1,6 +1,7 @@
 """One data folder, open: its store, its graph and its view, and the order in which a commit reaches them."""
 
 import contextlib
+import logging
 import shutil
 import threading
 import time
@@ -14,14 +15,16 @@ from ripplerank_ingest.events import SECONDS_PER_DAY, Event
 from ripplerank_ingest.identity import Identity, bundled_suffix_list
 from ripplerank_ingest.kafka.settings import Position
 
+from . import disk
 from .errors import CannotRun
 from .graph import restore
 from .graph.batch import apply_batch
+from .graph.dates import cap_first_seen
 from .graph.graph import Graph
 from .protocol import VIEW
 from .store import keys
 from .store.history import History
-from .store.journal import read_head, write_commit
+from .store.journal import read_head, rewrite_all, write_commit
 from .store.load import load_graph
 from .store.losses import Losses
 from .store.manifest import MANIFEST, new_manifest, read_manifest, write_durably
@@ -29,14 +32,17 @@ from .store.rocks import Batch, Rocks
 from .view.reader import View
 from .view.stamp import leave_stamp, take_stamp
 
+log = logging.getLogger(__name__)
+
 STORE = "store"
 
 
 class Index:
     """Use it from one thread, and hold the data folder's lock. After an exception, only `abandon` is safe.
 
-    `view_ready` is called with the suffix list as soon as lookups can be answered, which after a clean stop
-    is before the links are loaded.
+    `view_ready` is called with the view's folder and the suffix list as soon as lookups can be answered, which
+    after a clean stop is before the links are loaded. On a full disk the view is built in shared memory, and the
+    store is only read until `check_room` passes.
     """
 
     def __init__(
@@ -44,58 +50,65 @@ class Index:
         data: Path,
         assumed_links: int | None = None,
         *,
-        view_ready: Callable[[str], None] = lambda _: None,
+        view_ready: Callable[[Path, str], None] = lambda *_: None,
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.data = data
         self.clock = clock
         self._writing = threading.Lock()
+        disk.remove_memory_folders(data)
         self._open_store(assumed_links)
         suffix_list = (self.rocks.get(keys.SUFFIX_LIST) or b"").decode()
         if not suffix_list:
             raise CannotRun(f"the store in {data} is damaged: it lacks its suffix list; restore a backup")
         self.identity = Identity(suffix_list)
-
-        stamp = take_stamp(data / VIEW, self.manifest.id, self.head.commit)
-        if not stamp:
-            shutil.rmtree(data / VIEW, ignore_errors=True)
-            (data / VIEW).mkdir()
-        self.graph = Graph(data / VIEW, self.manifest.assumed_links, stamp.kept if stamp else None)
-        if stamp:
-            view_ready(suffix_list)
-        load_graph(self.graph, self.rocks, self.head, has_names=stamp is not None)
-        if stamp:
-            stamp.resume(self.graph)
-        else:
-            restore.resume_from_ratings(self.graph.state)
         seed = int(self.manifest.id, 16) >> 1
-        self.history = History(self.rocks, self._write, seed, self.today)
+        self.history = History(self.rocks, self._write, seed, self._clock_day)
         self.losses = Losses(self.rocks, seed)
-        self.commit()
-        for counter in ("links_added", "links_removed", "pushes"):
-            self.graph.record[counter] = 0
-        if not stamp:
-            view_ready(suffix_list)
+        try:
+            disk.check_room(data, disk.MARGIN_BYTES)
+            self._load(data / VIEW, lambda folder: view_ready(folder, suffix_list))
+        except disk.DiskFull:
+            log.warning("The disk under %s is full, so lookups are served from memory.", data)
+            shutil.rmtree(data / VIEW, ignore_errors=True)
+            self._load(disk.make_memory_folder(data) / VIEW, lambda folder: view_ready(folder, suffix_list))
 
     @property
     def today(self) -> int:
-        return int(self.clock() // SECONDS_PER_DAY)
+        return self.history.today(self._clock_day)
 
     @cached_property
     def view(self) -> View:
         """The ratings as lookups show them."""
-        return View(self.data / VIEW)
+        return View(self.graph.folder)
+
+    def check_room(self, event_bytes: int = 0) -> None:
+        """Call it before a change. Raises `DiskFull`, which harms nothing, unless a commit of so much will fit."""
+        # Any commit may make the view's files grow by a quarter, or rebuild a hash table in them.
+        view_growth = self.graph.file_bytes // 2
+        disk.check_room_for_events(self.data, event_bytes, view_growth)
+        if self._is_in_memory:
+            disk.check_room(self.graph.folder, 4 * event_bytes + view_growth)
+        self.rocks.make_writable()
 
     def apply(self, events: Sequence[Event]) -> dict[int, str]:
         """Change the graph, for the next commit. Returns the cause for each rejected event's position."""
         today = self.today
+        if today < self.history.open_day:
+            self._go_back(today)
         self.history.begin_day(self.graph, today)
         return apply_batch(self.graph, self.identity, events, today)
 
     def commit(self, position: Position | None = None) -> None:
-        """Make what was applied durable, and then visible. `position` is how far the topic has been read."""
+        """Make what was applied durable, and then visible. `position` is how far the topic has been read.
+
+        If a site was forgotten, the store's files hold its names until `tidy` has run.
+        """
         # 1. Note what the lost links carried, and push. A crash up to step 3 loses only what nobody was told of.
         batch = Batch()
+        if sites := self.graph.forgotten:
+            self.history.erase(self.graph, sites, self.losses.erase(batch, sites, self.identity))
+            self.head.must_rewrite = True
         self.losses.write(batch, self.graph, self.today)
         self.graph.settle()
         # 2. Gather links, ratings and offsets into the same write batch.
@@ -106,23 +119,88 @@ class Index:
         # 4. Show it to lookups.
         self.graph.publish()
 
+    def tidy(self) -> None:
+        """Between commits, do any work that waits for no event. Raises `DiskFull`, and can then be called again."""
+        if self.today < self.history.open_day:
+            self.check_room()
+            self.apply([])
+            self.commit()
+        if self.head.must_rewrite:
+            self.check_room()
+            disk.check_room(self.data, disk.MARGIN_BYTES + 2 * self.rocks.size_bytes)
+            self.commit()  # The names that the last commit freed.
+            for batch in rewrite_all(self.graph, self.head):
+                self._write(batch)
+            self.rocks.compact()
+            self.head.must_rewrite = False
+            self.commit()
+
     def close(self) -> None:
-        """Stop cleanly, leaving the view for the next start."""
+        """Stop cleanly, leaving the view for the next start if there is room for that."""
+        try:
+            self.check_room()
+        except disk.DiskFull:
+            self.abandon()
+            return
         self.commit()  # The names that the last commit freed.
         self.history.wait()
-        leave_stamp(self.data / VIEW, self.graph, self.manifest.id, self.head.commit)
+        if not self._is_in_memory:
+            leave_stamp(self.graph.folder, self.graph, self.manifest.id, self.head.commit)
         self.rocks.close()
+        disk.remove_memory_folders(self.data)
 
     def abandon(self) -> None:
         """Let go of the store as a crash would."""
-        with contextlib.suppress(CannotRun):
-            self.history.wait()
-        self.rocks.close()
+        for finish in (self.history.wait, self.rocks.close):
+            with contextlib.suppress(CannotRun):
+                finish()
+        disk.remove_memory_folders(self.data)
+
+    @property
+    def _clock_day(self) -> int:
+        return int(self.clock() // SECONDS_PER_DAY)
+
+    @property
+    def _is_in_memory(self) -> bool:
+        return self.graph.folder != self.data / VIEW
+
+    def _go_back(self, today: int) -> None:
+        """The history goes last, as its day is what tells a later start that this is unfinished."""
+        log.warning("The clock was ahead and has been set right, so later dates in the index become today's.")
+        cap_first_seen(self.graph, today)
+        self.losses.cap_days(batch := Batch(), today)
+        self._write(batch)
+        self.history.go_back(today)
 
     def _write(self, batch: Batch) -> None:
         """The history has a thread of its own, and no write may slip in between another and its sync."""
         with self._writing:
             self.rocks.write(batch)
+
+    @disk.noticing_full_disk()
+    def _load(self, folder: Path, view_ready: Callable[[Path], None]) -> None:
+        stamp = take_stamp(folder, self.manifest.id, self.head.commit)
+        if not stamp:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+        self.graph = Graph(folder, self.manifest.assumed_links, stamp.kept if stamp else None)
+        if stamp:
+            view_ready(folder)
+        load_graph(self.graph, self.rocks, self.head, has_names=stamp is not None)
+        if stamp:
+            stamp.resume(self.graph)
+        else:
+            restore.resume_from_ratings(self.graph.state)
+        cap_first_seen(self.graph, self.today)
+        if self.rocks.is_writable:
+            self.commit()
+        else:
+            self.graph.settle()
+            self.graph.publish()
+        for counter in ("links_added", "links_removed", "pushes"):
+            self.graph.record[counter] = 0
+        if not stamp:
+            view_ready(folder)
 
     def _open_store(self, assumed_links: int | None) -> None:
         manifest = read_manifest(self.data)
@@ -131,7 +209,14 @@ class Index:
                 f"the store in {self.data} was created with --assumed-links {manifest.assumed_links}; "
                 "to change that, export it and import the events into a new data folder"
             )
-        self.rocks = Rocks(self.data / STORE, create=manifest is None)
+        try:
+            disk.check_room(self.data, disk.MARGIN_BYTES)
+            elsewhere = None
+        except disk.DiskFull:
+            if manifest is None:
+                raise
+            elsewhere = disk.make_memory_folder(self.data)
+        self.rocks = Rocks(self.data / STORE, create=manifest is None, elsewhere=elsewhere)
         self.head = read_head(self.rocks)
         if manifest is None:
             if self.head.commit:

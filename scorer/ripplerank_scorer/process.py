@@ -17,7 +17,7 @@ from prometheus_client import generate_latest
 from . import metrics
 from . import protocol as wire
 from .commits import Committer
-from .errors import CannotRun
+from .errors import CannotRun, Refused
 from .inbox import Delivery, Inbox
 from .index import Index
 from .logs import log_fault
@@ -26,7 +26,7 @@ from .warm import compile_once
 
 log = logging.getLogger(__name__)
 
-_IDLE_S = 5.0
+_TICK_S = 1.0
 
 
 class _Channel(logging.Handler):
@@ -67,7 +67,9 @@ class _Scorer:
         compile_once()
         send = self._channel.send
         index = Index(
-            Path(start.data), start.assumed_links, view_ready=lambda text: send(wire.ViewReady(text))
+            Path(start.data),
+            start.assumed_links,
+            view_ready=lambda folder, suffix_list: send(wire.ViewReady(str(folder), suffix_list)),
         )
         feed = None
         if start.kafka:
@@ -80,18 +82,23 @@ class _Scorer:
         # A batch makes many objects and no cycles, so the collector would only search them over and over.
         gc.freeze()
         gc.set_threshold(200_000)
+        next_tick = 0.0
         while True:
-            deliveries, request = self._inbox.take(_IDLE_S)
+            deliveries, request = self._inbox.take(_TICK_S, paused=bool(committer.held))
+            is_done = not deliveries and not request and self._inbox.stopping
+            if time.monotonic() >= next_tick:
+                next_tick = time.monotonic() + _TICK_S
+                send(wire.Heartbeat())
+                committer.tidy()
+                deliveries = deliveries or committer.held
             if deliveries:
                 committer.commit(deliveries, self._inbox.take_backlog)
                 if feed and index.head.position:
                     feed.follower.report(index.head.position)
             if request:
                 desk.handle(request)
-            if not deliveries and not request:
-                if self._inbox.stopping:
-                    break
-                committer.check_disk()
+            if is_done:
+                break
         index.close()
         if feed:
             feed.join()
@@ -116,8 +123,6 @@ class _Scorer:
         """The answers that need no turn in the loop, so that a busy or stuck scorer can still be watched."""
         if query == "metrics":
             return generate_latest(metrics.REGISTRY)
-        if query == "status":
-            return msgspec.json.encode(self._committer.status if self._committer else {})
         if query == "rejects":
             return msgspec.json.encode(
                 {"rejects": list(self._committer.recent_rejects if self._committer else ())}
@@ -134,17 +139,25 @@ def main() -> NoReturn:
     channel = _Channel(int(sys.argv[1]))
     logging.basicConfig(handlers=[channel], level=logging.INFO)
     logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
+    threading.excepthook = lambda failure: _end_for(failure.exc_value)
     start = channel.receive()
     try:
         if isinstance(start, wire.Start):
             _Scorer(channel).run(start)
         os._exit(0)
-    except (CannotRun, OSError) as error:
+    except (CannotRun, Refused, OSError) as error:
         channel.send(wire.Failure(str(error)))
     except MemoryError as error:
         channel.send(wire.Failure(str(error) or "the scorer ran out of memory"))
     except BaseException as error:
-        log_fault(log, error)
+        _end_for(error)
+    os._exit(1)
+
+
+def _end_for(fault: BaseException | None) -> NoReturn:
+    """A scorer that has lost a thread would look alive, and hear nothing."""
+    if fault:
+        log_fault(log, fault)
     os._exit(1)
 
 

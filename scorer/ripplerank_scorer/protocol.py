@@ -11,7 +11,7 @@ import msgspec
 from ripplerank_ingest.kafka.settings import KafkaSettings
 
 VIEW = "view"
-"""The folder, inside the data folder, that the server reads ratings from."""
+"""The view's folder, inside the data folder."""
 LENGTH_BYTES = 4
 
 
@@ -53,19 +53,27 @@ class Stop(_Message):
 
 
 class ViewReady(_Message):
+    folder: str
     suffix_list: str
 
 
-class Progress(_Message):
-    """Sent once the graph is loaded, after every commit, and when the broker comes or goes."""
+class Heartbeat(_Message):
+    """Sent about once a second by the commit loop itself, so that its silence shows a stall."""
 
-    commit: int
+
+class Progress(_Message):
+    """Sent once the graph is loaded, after every commit, and when the broker or the room on disk comes or goes."""
+
+    status: dict[str, int]
+    """The index's size, and its counters."""
     caught_up: bool = True
     offsets: dict[int, int] = {}
     broker_connected: bool | None = None
     """None without Kafka."""
     topic: str | None = None
     """The topic that the data folder has followed, whether or not it does just now."""
+    disk_full: str | None = None
+    """Why messages from the topic are waiting, if they wait for room."""
 
 
 class Answer(_Message):
@@ -96,7 +104,7 @@ class Failure(_Message):
 
 
 ToScorer = Start | Submit | Ask | More | Drop | Stop
-ToServer = ViewReady | Progress | Answer | Refusal | Notice | Failure
+ToServer = ViewReady | Heartbeat | Progress | Answer | Refusal | Notice | Failure
 
 decode_for_scorer = msgspec.msgpack.Decoder(ToScorer).decode
 decode_for_server = msgspec.msgpack.Decoder(ToServer).decode

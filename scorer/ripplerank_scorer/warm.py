@@ -17,6 +17,7 @@ from .graph import reading
 from .index import Index
 from .native.jit import CACHE
 from .queries import reports  # noqa: F401 - registers them.
+from .queries.export import Scope, export
 from .queries.registry import QUERIES
 from .queries.verify import Nothing, verify
 from .trial import trial
@@ -57,6 +58,9 @@ def _use_everything(data: Path) -> None:
     reading.site_domain(index.graph, "a.example")
     verify(index, Nothing()).work()
     _use_reports(index)
+    list(export(index, Scope()))
+    index.apply([ev.SiteForgotten("a.example")])
+    index.commit()
     index.abandon()
     Index(data).close()
     Index(data).abandon()

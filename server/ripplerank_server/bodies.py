@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import gzip
 import io
-import shutil
 import zlib
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -13,7 +12,9 @@ import msgspec
 from aiohttp.http import HttpProcessingError
 from aiohttp.web import BaseRequest, RequestPayloadError
 
-from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
+from ripplerank_ingest.limits import MAX_JSON_DEPTH, MAX_MESSAGE_BYTES
+from ripplerank_ingest.nesting import TOO_DEEP, depths
+from ripplerank_scorer.disk import check_room_for_events
 from ripplerank_scorer.errors import Refused
 
 from . import metrics
@@ -22,10 +23,8 @@ _MOST_HELD_BYTES = 4 * MAX_MESSAGE_BYTES
 # Small bodies pass even then, so that a flood of events does not shut lookups out.
 _SMALL_BYTES = 256 << 10
 _READ_S = 120
-# Above the 64 MiB at which the scorer gives up, so that writes are refused while lookups go on.
-_LEAST_FREE_BYTES = 80 << 20
-# A list's length is checked only once it is built, and millions of short strings would take long to build.
-_MOST_QUOTES = 200_000
+# A list's length is checked only once it is built, and a value takes up to 25 times the memory of its text.
+_MAX_JSON_MARKS = 250_000
 _TOO_LARGE = f"the body is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB; send it in parts"
 
 
@@ -47,19 +46,14 @@ class Bodies:
                 packed, body = body, await self._gather(_unpacked(body), to_store)
                 self._held -= len(packed)
                 del packed
-            if to_store and (free := shutil.disk_usage(self._data).free) < _LEAST_FREE_BYTES + 4 * self._held:
-                raise Refused(
-                    f"the server's disk is full ({free >> 20} MiB left); free some space and send this again",
-                    507,
-                )
+            if to_store:
+                check_room_for_events(self._data, self._held)
             yield body
         finally:
             self._held -= len(body)
 
     async def json[T](self, request: BaseRequest, kind: type[T]) -> T:
         async with self.hold(request, to_store=False) as body:
-            if len(body) > _MOST_QUOTES and body.count(b'"') > _MOST_QUOTES:
-                raise Refused("the JSON holds far more than this request takes; send it in parts", 413)
             return decode(body, kind)
 
     async def _gather(self, source: AsyncIterator[bytes], to_store: bool) -> bytes:
@@ -83,13 +77,17 @@ class Bodies:
         return b"".join(parts)
 
 
-def decode[T](text: bytes | str, kind: type[T]) -> T:
+def decode[T](text: bytes, kind: type[T]) -> T:
+    if sum(map(text.count, b",[{")) > MAX_JSON_DEPTH:
+        for marks, depth in enumerate(depths(text)):
+            if depth > MAX_JSON_DEPTH:
+                raise Refused(TOO_DEEP)
+            if marks > _MAX_JSON_MARKS:
+                raise Refused("the JSON holds far more than this request takes; send it in parts", 413)
     try:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise Refused(f"the JSON is not what this request takes: {error}") from None
-    except RecursionError:
-        raise Refused("the JSON is nested too deeply") from None
 
 
 async def _received(request: BaseRequest) -> AsyncIterator[bytes]:

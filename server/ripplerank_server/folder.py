@@ -14,8 +14,9 @@ import msgspec
 from ripplerank_scorer.errors import CannotRun
 
 _NOTE = "serve.json"
+# The note's file is kept under this name between runs, so that writing it needs no room on a full disk.
+_DRAFT = "serve.draft"
 _SCRATCH = ".scratch-"
-_LEAST_FREE_BYTES = 16 << 20
 # The scorer of a service that was killed lets go a moment after its server does.
 _LOCK_WAIT_S = 2.0
 
@@ -66,14 +67,6 @@ def lock_folder(data: Path) -> int:
     return lock
 
 
-def check_room(data: Path) -> None:
-    """Opening a store writes to it, and must not begin where it cannot finish."""
-    if (free := shutil.disk_usage(data).free) < _LEAST_FREE_BYTES:
-        raise CannotRun(
-            f"the disk under {data} is full ({free >> 20} MiB left); free some space and try again"
-        )
-
-
 @contextlib.contextmanager
 def scratch(data: Path) -> Iterator[Path]:
     """A temporary folder on the same disk, for whoever holds the lock."""
@@ -92,10 +85,12 @@ def is_in_use(data: Path) -> bool:
 
 
 def write_note(data: Path, running: Running) -> None:
-    draft = (data / _NOTE).with_suffix(".draft")
-    with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(msgspec.json.encode(running))
-    draft.replace(data / _NOTE)
+    try:
+        with open(os.open(data / _DRAFT, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.truncate(file.write(msgspec.json.encode(running)))
+        (data / _DRAFT).replace(data / _NOTE)
+    except OSError as error:
+        raise CannotRun(f"cannot write to {data}: {error.strerror}; fix that and start again") from None
 
 
 def read_note(data: Path) -> Running | None:
@@ -107,4 +102,5 @@ def read_note(data: Path) -> Running | None:
 
 
 def remove_note(data: Path) -> None:
-    (data / _NOTE).unlink(missing_ok=True)
+    with contextlib.suppress(FileNotFoundError):
+        (data / _NOTE).replace(data / _DRAFT)

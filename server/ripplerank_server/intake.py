@@ -69,13 +69,15 @@ class Intake:
         return msgspec.json.encode({"accepted": receipt.accepted, "rejected": receipt.rejected})
 
     async def _until_applied(self, offsets: dict[int, int]) -> None:
-        """A backlog is waited out, however long. An outage is not."""
+        """A backlog is waited out, however long. An outage or a full disk is not."""
         while True:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_OUTAGE_S):
                     return await self._scorer.until(
                         lambda now: all(now.offsets.get(part, 0) >= end for part, end in offsets.items())
                     )
+            if self._scorer.progress and (cause := self._scorer.progress.disk_full):
+                raise Refused(f"the events are in the topic, but cannot be applied yet, as {cause}", 507)
             if not (self._scorer.progress and self._scorer.progress.broker_connected):
                 raise Refused(
                     "the events are in the topic, but Kafka went away before they could be read back; "

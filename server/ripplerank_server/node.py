@@ -1,9 +1,10 @@
 """What every request handler can reach."""
 
+from pathlib import Path
+
 from ripplerank_ingest.identity import BadUrl, Identity, Page
 from ripplerank_scorer.client import Scorer
 from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.protocol import VIEW
 from ripplerank_scorer.view.reader import View
 
 from .access import Access
@@ -23,8 +24,8 @@ class Node:
         self.watchers = Watchers()
         self._opened: tuple[Identity, View] | None = None
 
-    def open_view(self, suffix_list: str) -> None:
-        self._opened = Identity(suffix_list), View(self.settings.data / VIEW)
+    def open_view(self, folder: Path, suffix_list: str) -> None:
+        self._opened = Identity(suffix_list), View(folder)
 
     @property
     def is_serving(self) -> bool:
@@ -32,7 +33,22 @@ class Node:
 
     @property
     def is_ready(self) -> bool:
-        return self.is_serving and self.scorer.progress is not None and self.scorer.progress.caught_up
+        return self.is_serving and not self.why_behind()
+
+    def why_behind(self) -> str | None:
+        """Why the ratings may not be current, if they may not."""
+        progress = self.scorer.progress
+        if progress is None:
+            return "the scorer is still loading its links; try again shortly"
+        if self.scorer.is_stalled:
+            return "the scorer is stalled; see the log"
+        if progress.disk_full:
+            return progress.disk_full
+        return (
+            None
+            if progress.caught_up
+            else "the scorer is still catching up with the topic; try again shortly"
+        )
 
     def opened(self) -> tuple[Identity, View]:
         """Raises `Refused` until the view is there, and once the scorer is not."""

@@ -20,7 +20,8 @@ JSON_LINES = "application/jsonl"
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 JSON_HEADERS = CIMultiDict({"Content-Type": "application/json", **PRIVATE})
-_STALLED_S = 300
+_IDLE_S = 20
+_WRITE_BYTES = 64 << 10
 _encode = msgspec.json.Encoder().encode
 
 
@@ -55,17 +56,22 @@ async def stream_response(
     parts: AsyncGenerator[bytes],
     content_type: str = JSON_LINES,
     headers: Mapping[str, str] | None = None,
+    *,
+    idle_s: float = _IDLE_S,
 ) -> web.StreamResponse:
-    """Answer with parts as the client takes them. A failure after the first breaks the connection off."""
+    """Answer with parts as the client takes them.
+
+    A failure after the first breaks the connection off, and so does a client that takes nothing for `idle_s`.
+    """
     async with contextlib.aclosing(parts):
         first = await anext(parts, b"")
         response = web.StreamResponse(headers={"Content-Type": content_type, **PRIVATE, **(headers or {})})
         await response.prepare(request)
         if request.method != "HEAD":
             _reset_on_close(request, True)
-            await _write(response, first)
+            await _write(response, first, idle_s)
             async for part in parts:
-                await _write(response, part)
+                await _write(response, part, idle_s)
             _reset_on_close(request, False)
     return response
 
@@ -77,7 +83,8 @@ def _reset_on_close(request: web.BaseRequest, reset: bool) -> None:
         request.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
 
 
-async def _write(response: web.StreamResponse, part: bytes) -> None:
-    if part:
-        async with asyncio.timeout(_STALLED_S):
-            await response.write(part)
+async def _write(response: web.StreamResponse, part: bytes, idle_s: float) -> None:
+    """In pieces, so that a slow client is told from an idle one however large the part."""
+    for start in range(0, len(part), _WRITE_BYTES):
+        async with asyncio.timeout(idle_s):
+            await response.write(part[start : start + _WRITE_BYTES])

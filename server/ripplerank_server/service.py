@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import uvloop
 
 from ripplerank_scorer.client import Scorer
+from ripplerank_scorer.disk import remove_memory_folders
 from ripplerank_scorer.protocol import Start
 
 from . import folder
@@ -40,11 +41,12 @@ def serve(settings: Settings, companion: Companion) -> None:
             listeners.append((stack.enter_context(bind(DEFAULT_HOST, 0)), None))
         lock = folder.lock_folder(settings.data)
         stack.callback(os.close, lock)
+        stack.callback(remove_memory_folders, settings.data)
         stack.callback(folder.remove_note, settings.data)
-        folder.check_room(settings.data)
         # An interrupt would now lose track of the child, or break an import. It waits for the event loop.
         signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals())
-        scorer = Scorer(Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka), lock)
+        start = Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka)
+        scorer = Scorer(start, lock, settings.stall_timeout_s)
         stack.callback(scorer.kill)
 
         from .running import run  # Loads numba, while the scorer's process does the same.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ripplerank_scorer.errors import CannotRun
+from ripplerank_scorer.errors import CannotRun, Refused
 from ripplerank_scorer.protocol import VIEW
 from ripplerank_scorer.store.manifest import MANIFEST, sync_folder
 from ripplerank_server import folder
@@ -39,7 +39,7 @@ def command(source: Path, data: Path) -> None:
         _refuse_a_store(data, *(part.name for part in draft.iterdir()), VIEW)
         try:
             summary = _load(draft)
-        except CannotRun as error:
+        except (CannotRun, Refused) as error:
             raise CannotRun(
                 f"cannot restore {source}: {str(error).replace(str(draft), source.name)}"
             ) from None
@@ -68,7 +68,6 @@ def _load(draft: Path) -> str:
     from ripplerank_scorer.index import Index
     from ripplerank_scorer.warm import compile_once
 
-    folder.check_room(draft)
     set_up_logging(as_json=False)  # A first compile says how long it takes.
     compile_once()
     index = Index(draft)

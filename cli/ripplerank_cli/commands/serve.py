@@ -9,7 +9,7 @@ import click
 
 from ripplerank_ingest.kafka.settings import SASL_MECHANISMS, SECURITY_PROTOCOLS, KafkaSettings
 from ripplerank_scorer.errors import CannotRun
-from ripplerank_server.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
+from ripplerank_server.settings import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_STALL_TIMEOUT_S, Settings
 
 from ..connection import data_option
 from ..logs import set_up_logging
@@ -22,6 +22,15 @@ log = logging.getLogger(__name__)
 
 _FILE = click.Path(exists=True, dir_okay=False)
 _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _offsets(
+    ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]
+) -> tuple[tuple[int, int], ...]:
+    pairs = [text.split(":") for text in texts]
+    if not all(len(pair) == 2 and all(map(str.isdecimal, pair)) for pair in pairs):
+        raise click.BadParameter("write a partition and an offset, such as 0:1234")
+    return tuple((int(partition), int(offset)) for partition, offset in pairs)
 
 
 @click.command("serve")
@@ -42,6 +51,15 @@ _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--write-token", help="The token that events need. It may read too.")
 @click.option("--tls-cert", type=_PEM, help="Serve HTTPS with this PEM certificate chain.")
 @click.option("--tls-key", type=_PEM, help="Its private key.")
+@click.option(
+    "--stall-timeout",
+    "stall_timeout_s",
+    type=click.IntRange(3),
+    metavar="SECONDS",
+    default=DEFAULT_STALL_TIMEOUT_S,
+    show_default=True,
+    help="After this long in one step, the scorer counts as stalled and /readyz fails.",
+)
 @click.option("--log-json", is_flag=True, help="Log one JSON object a line.")
 @click.option("--kafka", metavar="HOST:PORT", help="Follow a topic on these brokers, with commas between.")
 @click.option(
@@ -49,6 +67,14 @@ _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option(
     "--accept-gap", "kafka_accept_gap", is_flag=True, help="Go on although the topic has lost events."
+)
+@click.option(
+    "--skip-offset",
+    "kafka_skip_offsets",
+    metavar="PARTITION:OFFSET",
+    multiple=True,
+    callback=_offsets,
+    help="Leave out this message of the topic.",
 )
 @click.option("--kafka-group", default="ripplerank", show_default=True, help="The group that lag tools see.")
 @click.option(
@@ -111,4 +137,5 @@ def _announce(url: str, advice: str, log_json: bool) -> None:
     if log_json:
         log.info("Ripplerank is serving at %s. %s", url, advice)
     else:
-        click.echo(f"Ripplerank is serving at {url}\n{advice}\nCtrl-C stops it.")
+        with contextlib.suppress(OSError):  # The output may be a file on a full disk.
+            click.echo(f"Ripplerank is serving at {url}\n{advice}\nCtrl-C stops it.")

@@ -131,6 +131,7 @@ class Follower:
         while size < FETCH_BYTES and (partition := session.next_partition()):
             oldest_ms = oldest_ms or partition.batches[0].timestamp_ms
             run = partition.take()
+            self._blank_skipped(partition.index, run)
             runs.append((partition.index, run))
             size += run.size
         self._position = session.position()
@@ -138,6 +139,12 @@ class Follower:
         if session.is_proven:
             self._note_progress(session, self._goal)
         return self._fetch(runs, oldest_ms / 1000 if oldest_ms and oldest_ms > 0 else None)
+
+    def _blank_skipped(self, index: int, run: Run) -> None:
+        for partition, offset in self._settings.skip_offsets:
+            if partition == index and offset in run.offsets:
+                run.values[run.offsets.index(offset)] = b""
+                log.warning("Left out offset %d of partition %d, as --skip-offset asks.", offset, index)
 
     def _note_progress(self, session: Session, goal: dict[int, int]) -> None:
         self._retry_s = _FIRST_RETRY_S

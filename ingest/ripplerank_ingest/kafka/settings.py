@@ -21,6 +21,8 @@ class KafkaSettings(msgspec.Struct, frozen=True):
     key_file: str | None = None
     accept_gap: bool = False
     """Go on from what the topic still holds when events have been lost from it."""
+    skip_offsets: tuple[tuple[int, int], ...] = ()
+    """The partition and offset of each message that a follower must leave out."""
 
     def __repr__(self) -> str:
         # The password stays out of tracebacks and logs.

@@ -74,12 +74,14 @@ def apply_events(
                 verdicts[event] = TOO_MANY_LINKS
             else:
                 _put_link(g, subject, targets[0], position, labels[links][0], followed[links][0], days[event])
-        else:
+        elif kind in (CRAWL, MOVE, DELETE):
             _replace_links(g, subject, targets, labels[links], followed[links], days[event])
             if kind == CRAWL:
                 set_status(g, subject, CRAWLED, spelling)
             else:
                 set_status(g, subject, REDIRECT if kind == MOVE else GONE, page.spelling)
+        else:
+            raise ValueError("unknown kind of event")
 
 
 @inline

@@ -1,6 +1,6 @@
 """Turning events into columns, and applying them to the graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,9 +13,9 @@ from ..native.jit import Array
 from ..native.names import LOOKAHEAD, WANTED
 from ..native.texts import pack
 from . import apply, identify
+from .forget import forget_site
 from .graph import Graph
 
-_LAST_DAY = 2**16 - 1
 _ADD, _REMOVE, _MOVE = (kind + 8 for kind in (apply.ADD, apply.REMOVE, apply.MOVE))
 
 
@@ -28,11 +28,31 @@ class _Columns:
     domains: list[str] = field(default_factory=list)
     baselines: list[float] = field(default_factory=list)
     errors: dict[int, str] = field(default_factory=dict)
+    then_forget: str | None = None
+    """The site of the `site_forgotten` that ended these events."""
 
 
 def apply_batch(graph: Graph, identity: Identity, events: Sequence[ev.Event], today: int) -> dict[int, str]:
     """Change the links and baselines, leaving the graph unsettled. Returns each rejected event's cause."""
-    columns = _to_columns(events, identity)
+    errors: dict[int, str] = {}
+    remaining, first = iter(events), 0
+    while first < len(events):
+        columns = _to_columns(remaining, identity)
+        _apply_columns(graph, identity, columns, events[first : first + len(columns.shapes)], today)
+        errors |= {first + at: cause for at, cause in columns.errors.items()}
+        first += len(columns.shapes)
+        if columns.then_forget is not None:
+            try:
+                forget_site(graph, identity.whole_domain(columns.then_forget))
+            except BadUrl as error:
+                errors[first] = str(error)
+            first += 1
+    return errors
+
+
+def _apply_columns(
+    graph: Graph, identity: Identity, columns: _Columns, events: Sequence[ev.Event], today: int
+) -> None:
     if columns.domains:
         domains = pack(columns.domains)
         graph.reserve_sites(len(columns.domains), len(domains))
@@ -48,10 +68,10 @@ def apply_batch(graph: Graph, identity: Identity, events: Sequence[ev.Event], to
         )
         for at in verdicts.nonzero()[0].tolist():
             columns.errors[at] = _cause(events[at], identity)
-    return columns.errors
 
 
-def _to_columns(events: Sequence[ev.Event], identity: Identity) -> _Columns:
+def _to_columns(events: Iterator[ev.Event], identity: Identity) -> _Columns:
+    """Takes events up to the first that forgets a site, as that must see the pages of those before it."""
     columns = _Columns()
     shapes, urls, labels = columns.shapes, columns.urls, columns.labels
     for event in events:
@@ -82,6 +102,11 @@ def _to_columns(events: Sequence[ev.Event], identity: Identity) -> _Columns:
             except BadUrl as error:
                 columns.errors[len(shapes)] = str(error)
             shapes.append(apply.BASELINE)
+        elif type(event) is ev.SiteForgotten:
+            columns.then_forget = event.site
+            break
+        else:
+            raise TypeError(f"unknown kind of event: {type(event).__name__}")
     return columns
 
 
@@ -119,10 +144,8 @@ def _identify_labels(graph: Graph, labels: list[str | None]) -> tuple[Array, Arr
     followed = np.frombuffer(bytearray(map(verdicts.__getitem__, rels)), np.uint8)
     if max(map(len, filter(None, labels)), default=0) > MAX_ANCHOR_CHARS:
         labels = [text and text[:MAX_ANCHOR_CHARS] for text in labels]
-        for at, rel in enumerate(rels):
-            if not followed[at] and ev.is_followed(labels[2 * at]) and rel:
-                # The word that mattered was cut off, and an export must not turn the link into a followed one.
-                labels[2 * at] = "nofollow"
+        shortened = {rel: rel and ev.shortened_rel(rel) for rel in verdicts}
+        labels[::2] = map(shortened.__getitem__, rels)
     packed = pack(labels)
     ids = np.empty(len(rels), np.int32)
     graph.reserve_labels(len(ids), len(packed))
@@ -131,10 +154,11 @@ def _identify_labels(graph: Graph, labels: list[str | None]) -> tuple[Array, Arr
 
 
 def _days(events: Sequence[ev.Event], today: int) -> Array:
+    """A time in the future counts as today."""
     times = [event.at for event in events]
     if not any(times):
         return np.full(len(events), today, np.int32)
-    days = {at: min(max(ev.day_number(at), 0), _LAST_DAY) if at else today for at in set(times)}
+    days = {at: min(max(ev.day_number(at), 0), today) if at else today for at in set(times)}
     return np.array(list(map(days.__getitem__, times)), np.int32)
 
 

@@ -26,7 +26,9 @@ class Graph(State):
     """
 
     def __init__(self, folder: Path, assumed_links: int, kept: dict[str, bytes] | None = None) -> None:
-        self._folder = folder
+        self.folder = folder
+        self.forgotten: set[str] = set()
+        """The sites that were forgotten since the last publication."""
         super().__init__(GRAPH, self._backing)
         self.tables = [Names(self, table) for table in _TABLES]
         self.page_names, self.site_names, self.labels = self.tables
@@ -56,6 +58,11 @@ class Graph(State):
     @property
     def domains(self) -> Array:
         return self["domains"].rows
+
+    @property
+    def file_bytes(self) -> int:
+        """The size of the view's files."""
+        return sum(self[name].all.nbytes for name in self._files)
 
     def reserve_pages(self, count: int, text_bytes: int) -> None:
         """Make room for new pages, each of which may bring a new domain."""
@@ -109,18 +116,19 @@ class Graph(State):
         """Show the settled graph to lookups, and begin a new batch."""
         reserve_cells(self["sets.cells"], self["dirty_pages"].used)
         publish.publish(self.state)
+        self.forgotten.clear()
 
     def close(self) -> dict[str, bytes]:
         """Write the view's files to disk, and return the counters that reopen them."""
         for name in self._files:
-            map_file(self._folder / name).flush()
+            map_file(self.folder / name).flush()
         return {field: self.state[field].tobytes() for field in KEPT_FIELDS}
 
     def _reopen(self, kept: dict[str, bytes]) -> None:
         for field, saved in kept.items():
             self.state[field].view("u1")[:] = memoryview(saved)
         for name in self._files:
-            self[name].attach(map_file(self._folder / name))
+            self[name].attach(map_file(self.folder / name))
 
     def _reserve_level(self, kind: str, ids: int, keep: int) -> None:
         self[f"{kind}s"].reserve(_within_limit(ids), keep=keep)
@@ -132,8 +140,8 @@ class Graph(State):
 
     def _backing(self, name: str) -> Backing:
         if name.partition(".")[0] in KEPT_FIELDS and not name.endswith("unsaved"):
-            return InFile(self._folder / name, self._tell_readers)
-        return InScratchFile(self._folder) if name == "details" else InMemory()
+            return InFile(self.folder / name, self._tell_readers)
+        return InScratchFile(self.folder) if name == "details" else InMemory()
 
     def _tell_readers(self) -> None:
         clock: Record = self["clock"].all[0]

@@ -10,8 +10,11 @@ from ..native.names import NAMES
 from ..native.slots import SLOTS
 from ..view.layout import VIEW_FIELDS
 
-DIRTY, UNSAVED, HOME, IN_UNDO_LOG = 1, 2, 4, 8
-"""Flags. A dirty node is listed for the next publication, and an unsaved one is written to the store too."""
+DIRTY, UNSAVED, HOME, IN_UNDO_LOG, FORGOTTEN = 1, 2, 4, 8, 16
+"""Flags. A dirty node is listed for the next publication, and an unsaved one is written to the store too.
+
+The links that a forgotten domain loses in this commit stay out of the log of lost links.
+"""
 
 ABSENT, UNFOLLOWED, FOLLOWED = range(3)
 """A link's state."""

@@ -22,12 +22,17 @@ def target_of(g: Record, entry: int) -> int:
 
 
 @inline
+def state_of(entry: int) -> int:
+    return UNFOLLOWED if entry & 3 == PASSES_NOTHING else FOLLOWED
+
+
+@inline
 def read_link(g: Record, source: int, at: int, link: Record) -> None:
     """Fill in a LINK from a position in a page's links."""
     position = rows(g.pages)[source].links.start + at
     entry, detail = rows(g.links.cells)[position], rows(g.details)[position]
     link.source, link.target = source, target_of(g, entry)
-    link.state = UNFOLLOWED if entry & 3 == PASSES_NOTHING else FOLLOWED
+    link.state = state_of(entry)
     link.label, link.day = detail.label, detail.day
 
 

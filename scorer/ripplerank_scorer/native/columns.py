@@ -109,10 +109,16 @@ class InScratchFile(InMemory):
 
 
 def map_file(path: Path, at_least_bytes: int = 0) -> mmap.mmap:
-    """Map a whole file for reading and writing, creating or lengthening it if need be."""
+    """Map a whole file for reading and writing, creating or lengthening it if need be.
+
+    Its blocks are allocated at once. On a full disk that raises `OSError`, whereas touching a hole in a mapped
+    file would kill the process.
+    """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        if os.fstat(descriptor).st_size < at_least_bytes:
+        if (size := os.fstat(descriptor).st_size) < at_least_bytes:
+            if sys.platform == "linux":
+                os.posix_fallocate(descriptor, size, at_least_bytes - size)
             os.ftruncate(descriptor, at_least_bytes)
         return mmap.mmap(descriptor, 0)
     finally:

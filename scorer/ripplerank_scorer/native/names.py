@@ -160,6 +160,9 @@ def _erase(names: Record, id: int) -> None:
     slots.remove(names.slots, tag_of(names, address, length), id)
     entry = rows(names.entries)[id]
     entry.length = 0
+    # The text may lie in a file, where a dropped name must leave no trace.
+    for at in range(entry.start, entry.start + ((length + 3) >> 2)):
+        rows(names.text.cells)[at] = 0
     release(names.text, entry.start, capacity((length + 3) >> 2))
     names.count -= 1
 

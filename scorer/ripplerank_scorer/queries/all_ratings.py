@@ -11,9 +11,8 @@ from ..graph import reading
 from ..graph.graph import Graph
 from ..index import Index
 from ..native.jit import Array
-from ..protocol import VIEW
 from ..view.reader import Rating, View
-from .parts import PART_ROWS
+from .parts import PART_ROWS, parts_of_pages
 from .registry import query
 from .verify import Nothing
 
@@ -23,9 +22,9 @@ _encode = msgspec.json.Encoder().encode_lines
 @query
 def all_ratings(index: Index, params: Nothing) -> Iterator[bytes]:
     """A line for each known page, and then for each unknown home page that a baseline gives a rating."""
-    graph, view = index.graph, View(index.data / VIEW)
-    for first in range(0, len(graph.pages), PART_ROWS):
-        ids = first + np.flatnonzero(graph.pages["domain"][first : first + PART_ROWS] >= 0)
+    graph, view = index.graph, index.view
+    for part in parts_of_pages(graph, range(len(graph.pages)), with_links=False):
+        ids = part[graph.pages["domain"][part] >= 0]
         yield _encode([rating for rating in _ratings(view, _pages(graph, ids)) if rating.known])
     for first in range(0, len(graph.sites), PART_ROWS):
         ids = first + np.flatnonzero(graph.sites["baseline"][first : first + PART_ROWS] > 0)

@@ -19,6 +19,9 @@ class Target(msgspec.Struct):
 def checkpoint(index: Index, params: Target) -> Later:
     """Make the folder a data folder of its own. It has no view, which is only a cache."""
     folder, manifest = Path(params.folder), msgspec.json.encode(index.manifest)
+    index.tidy()  # No backup may hold a site that was forgotten.
+    if not index.rocks.is_writable:
+        index.check_room()
     index.rocks.checkpoint(folder / STORE)
 
     def finish() -> None:

@@ -16,11 +16,14 @@ from ..errors import CannotRun, Refused
 from ..index import Index
 from ..logs import log_fault
 from ..protocol import Answer, Ask, Drop, More, Refusal, ToServer
-from .registry import QUERIES, Later
+from .registry import QUERIES, HeldRows, Later
 
 log = logging.getLogger(__name__)
 
-_MOST_STREAMS = 16
+_MAX_STREAMS = 16
+# Crawls and imports ask these, and have places of their own, so that exports cannot shut them out.
+_PAGE_QUERIES = ("pages", "site_pages")
+_MAX_HELD_ROWS = 1_000_000
 # Each holds its own copy of what it works on, which for `verify` is every link.
 _MOST_LATER_OF_A_KIND = 2
 
@@ -56,10 +59,20 @@ class Desk:
             return None
         if not isinstance(result, Iterator):
             return _json(ask.id, result)
-        if len(self._streams) >= _MOST_STREAMS:
-            raise Refused(f"{_MOST_STREAMS} exports are running already; try again when one is done", 429)
+        self._admit(ask.query, result)
         self._streams[ask.id] = ask.query, result
         return self._continue(ask.id)
+
+    def _admit(self, name: str, parts: Iterator[bytes]) -> None:
+        """A stream of any size may run alone, and small ones beside it."""
+        others = [
+            stream
+            for other, stream in self._streams.values()
+            if (other in _PAGE_QUERIES) == (name in _PAGE_QUERIES)
+        ]
+        held = [stream.rows for stream in (*others, parts) if isinstance(stream, HeldRows)]
+        if len(others) >= _MAX_STREAMS or sum(held) - max(held, default=0) > _MAX_HELD_ROWS:
+            raise Refused("too many exports are running already; try again when one is done", 429)
 
     def _continue(self, id: int) -> Answer:
         name, parts = self._streams.pop(id)

@@ -16,7 +16,7 @@ from ..index import Index
 from ..native.jit import Array
 from ..view.layout import CRAWLED, GONE, REDIRECT
 from ..view.reader import shown_baseline
-from .parts import PART_ROWS, by_links
+from .parts import PART_ROWS, parts_of_pages
 from .registry import query
 
 # With every URL at its limit, one line still fits a message.
@@ -40,25 +40,22 @@ def export(index: Index, params: Scope) -> Iterator[bytes]:
 def _everything(graph: Graph) -> Iterator[list[ev.Event]]:
     for first in range(0, len(graph.sites), PART_ROWS):
         yield _baselines(graph, np.arange(first, min(first + PART_ROWS, len(graph.sites))))
-    ids = np.arange(len(graph.pages), dtype=np.int32)
-    for part in by_links(graph, ids):
-        yield _pages(graph, ids[part][graph.pages["domain"][part] >= 0])
+    for part in parts_of_pages(graph, range(len(graph.pages)), with_links=True):
+        yield _pages(graph, part[graph.pages["domain"][part] >= 0])
 
 
 def _site(graph: Graph, name: str) -> Iterator[list[ev.Event]]:
     sites = reading.find(graph.site_names, [name])
     yield _baselines(graph, sites[sites >= 0])
     ids = reading.site_pages(graph, reading.site_domain(graph, name))
-    for part in by_links(graph, ids):
-        own = reading.within(graph, ids[part], reading.site_domain(graph, name))
+    for part in parts_of_pages(graph, ids, with_links=True):
+        own = reading.within(graph, part, reading.site_domain(graph, name))
         yield _pages(graph, own)
         own = own[graph.pages["backlinks"][own] > 0]
         targets = np.repeat(own, graph.pages["sources"]["live"][own])
         sources = reading.members(graph, "pages", "sources", own) >> 1
-        for first in range(0, len(sources), PART_ROWS):
-            links = reading.links_between(
-                graph, *(end[first : first + PART_ROWS] for end in (sources, targets))
-            )
+        for some in parts_of_pages(graph, sources, with_links=False):
+            links, targets = reading.links_between(graph, some, targets[: len(some)]), targets[len(some) :]
             yield _links_into(graph, links, reading.site_domain(graph, name))
 
 

@@ -13,7 +13,7 @@ from ..graph import reading
 from ..index import Index
 from ..native.jit import Array
 from ..view.layout import REDIRECT, STATUS_WORDS
-from .parts import by_links
+from .parts import parts_of_pages
 from .registry import query
 
 MOST_URLS = 10_000
@@ -32,9 +32,11 @@ class Site(msgspec.Struct):
 def pages(index: Index, params: Addresses) -> Iterator[bytes]:
     """A line for each URL: its page, or null."""
     keys = [_key(index, url) for url in params.urls]
-    for part in by_links(index.graph, reading.find(index.graph.page_names, keys)):
+    graph, first = index.graph, 0
+    for part in parts_of_pages(graph, reading.find(graph.page_names, keys), with_links=True):
         # Found again, as a batch may have been committed since the part before.
-        yield _encode(_known_pages(index, reading.find(index.graph.page_names, keys[part])))
+        yield _encode(_known_pages(index, reading.find(graph.page_names, keys[first : first + len(part)])))
+        first += len(part)
 
 
 @query
@@ -42,8 +44,7 @@ def site_pages(index: Index, params: Site) -> Iterator[bytes]:
     """A line for each page of a site: its address."""
     graph, name = index.graph, index.identity.domain(params.site)
     ids = reading.site_pages(graph, reading.site_domain(graph, name))
-    for first in range(0, len(ids), MOST_URLS):
-        part = ids[first : first + MOST_URLS]
+    for part in parts_of_pages(graph, ids, with_links=False):
         yield _encode(reading.urls(graph, reading.within(graph, part, reading.site_domain(graph, name))))
 
 

@@ -4,7 +4,7 @@ A query takes the index and a struct of parameters, and gives one of three thing
 iterator of bytes, with batches committed between its parts; or `Later`, for long work on data that it has copied.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
@@ -14,6 +14,17 @@ class Later:
     """Work for another thread, which must not touch the index. It gives the value to send."""
 
     work: Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class HeldRows(Iterator[bytes]):
+    """The parts of a sorted export, which keeps all its rows in memory until the last part is taken."""
+
+    parts: Iterator[bytes]
+    rows: int
+
+    def __next__(self) -> bytes:
+        return next(self.parts)
 
 
 QUERIES: dict[str, tuple[Callable[..., Any], type]] = {}

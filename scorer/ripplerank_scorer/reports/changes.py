@@ -40,10 +40,11 @@ def changes(index: Index, params: Changes) -> Answer:
     if params.change:
         wanted = lost == (params.change == "lost")
         numbers, log, new = numbers[wanted], log.compress(wanted), new if params.change == "won" else new[:0]
+    links, days = links.take(new), days[new]
 
     def render(places: Array) -> Columns:
         logged = places < len(log)
-        won = inbound.link_columns(graph, links.take(new[places[~logged] - len(log)]))
+        won = inbound.link_columns(graph, links.take(places[~logged] - len(log)))
         won |= {"day": won["first_seen"], "change": ["won"] * len(won["source"])}
         columns = _log_columns(index, numbers[places[logged]], log.take(places[logged]))
         order = np.argsort(~logged, kind="stable").argsort().tolist()
@@ -54,24 +55,24 @@ def changes(index: Index, params: Changes) -> Answer:
 
         def holds(places: Array) -> Array:
             logged, result = places < len(log), np.empty(len(places), bool)
-            result[logged] = numbers[places[logged]] >= index.losses.oldest
-            result[~logged] = links_hold(new[places[~logged] - len(log)])
+            result[logged] = index.losses.remembers(numbers[places[logged]])
+            result[~logged] = links_hold(places[~logged] - len(log))
             return result
 
         return holds
 
     def passes() -> Array:
-        return np.append(log["passes"], links["passes"][new])
+        return np.append(log["passes"], links["passes"])
 
     keys = {
         # Within a day, the weightiest come first.
-        "day": lambda: np.append(log["day"], days[new]) - 1 / (2 + abs(passes())),
+        "day": lambda: np.append(log["day"], days) - 1 / (2 + abs(passes())),
         "passes": passes,
-        "ur": lambda: np.append(log["ur"], cells.field(graph, "rating", links["source"][new])),
-        "dr": lambda: np.append(log["dr"], graph.domains["rating"][links["domain"][new]]),
+        "ur": lambda: np.append(log["ur"], cells.field(graph, "rating", links["source"])),
+        "dr": lambda: np.append(log["dr"], graph.domains["rating"][links["domain"]]),
     }
     summary = scope.summary | counts | _move(scope, since)
-    return answer(Table(len(log) + len(new), keys, render, guard, summary), params)
+    return answer(Table(len(log) + len(links), keys, render, guard, summary), params)
 
 
 def _logged(scope: Scope, kind: inbound.Kind, since: int) -> tuple[Array, Array]:

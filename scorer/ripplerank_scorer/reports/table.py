@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import Refused
 from ..native.jit import Array
+from ..queries.registry import HeldRows
 
 DEFAULT_ROWS = 50
 MOST_ROWS = 1000
@@ -98,7 +99,8 @@ def answer(table: Table, paging: Paging) -> Answer:
 
     if paging.format != "json":
         columns, holds = list(table.render(ranking.places(range(0)))), table.guard()
-        return stream(columns, (rows(part[holds(part)]) for part in ranking.parts(wanted)))
+        parts = stream(columns, (rows(part[holds(part)]) for part in ranking.parts(wanted)))
+        return HeldRows(parts, table.total)
     paged = {"total": table.total, "sort": sort, "order": order, "sortable": list(table.keys)}
     return {**table.summary, **paged, "rows": rows(ranking.places(wanted))}
 

@@ -28,7 +28,7 @@ _GROUPS = ("pages", "winners", "losers", "sites")
 
 
 class WhatIf(msgspec.Struct, forbid_unknown_fields=True):
-    events: Annotated[list[ev.Event], msgspec.Meta(min_length=1, max_length=MOST_ROWS)]
+    events: Annotated[list[ev.GraphEvent], msgspec.Meta(min_length=1, max_length=MOST_ROWS)]
     urls: Annotated[list[str], msgspec.Meta(max_length=MOST_ROWS)] = []
     limit: Annotated[int, msgspec.Meta(ge=0, le=MOST_ROWS)] = 10
     format: Format = "json"
@@ -59,7 +59,7 @@ def what_if(index: Index, params: WhatIf) -> Answer:
     return stream(["group", "url", "domain", "before", "after", "change"], iter([rows]))
 
 
-def _check_size(index: Index, events: list[ev.Event]) -> None:
+def _check_size(index: Index, events: list[ev.GraphEvent]) -> None:
     graph = index.graph
     wholes = [
         event for event in events if isinstance(event, ev.PageCrawled | ev.PageRedirected | ev.PageDeleted)
@@ -73,7 +73,7 @@ def _check_size(index: Index, events: list[ev.Event]) -> None:
         )
 
 
-def _complete_addresses(events: list[ev.Event]) -> list[str]:
+def _complete_addresses(events: list[ev.GraphEvent]) -> list[str]:
     """Give the events' typed addresses their scheme, and return those that are an event's own ends."""
     for event in events:
         for link in event.links if isinstance(event, ev.PageCrawled) else ():

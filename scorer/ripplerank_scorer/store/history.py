@@ -5,8 +5,9 @@ a thread compares the copy with the stored one, bucket by bucket. For each that 
 rating under the day, so the past is read backwards from the latest copy, and old days can simply be dropped.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import date
 from typing import NamedTuple
 
 import msgspec
@@ -14,6 +15,7 @@ import numpy as np
 
 from ripplerank_ingest.identity import Page
 
+from ..graph import reading
 from ..graph.graph import Graph
 from ..native.jit import Array
 from . import keys
@@ -21,6 +23,10 @@ from .rocks import Batch, Rocks
 from .traces import copy_shown_ratings, hashes_of
 
 KEPT_DAYS = 365
+"""Days with events are counted, not days of the calendar, so that a clock that jumps ahead drops no history."""
+_MAX_WRONG_DAYS = 7
+# A clock that shows an earlier day than this has been reset.
+_FIRST_CREDIBLE_DAY = (date(2026, 1, 1) - date(1970, 1, 1)).days
 _BUCKET_BITS = 10
 _BUCKETS = 1 << _BUCKET_BITS
 _BATCH_BYTES = 1 << 20
@@ -30,6 +36,8 @@ class _Days(msgspec.Struct):
     first: int
     open: int
     """The day of the latest events. Every earlier day is stored."""
+    closed: list[int] = []
+    """The earlier days that had events and are kept, in order."""
 
 
 class _Ratings(NamedTuple):
@@ -54,6 +62,15 @@ class _Ratings(NamedTuple):
         listed = self.hashes[places] == hashes
         return listed, self.tenths[places] * listed
 
+    def select(self, which: Array) -> _Ratings:
+        return _Ratings(self.hashes[which], self.tenths[which])
+
+    def completed_by(self, other: _Ratings) -> _Ratings:
+        """These ratings, and those of `other` for the hashes that these lack."""
+        more = other.select(~self.find(other.hashes)[0])
+        both = _Ratings(*map(np.concatenate, zip(self, more, strict=True)))
+        return both.select(both.hashes.argsort(kind="stable"))
+
 
 class History:
     """Use it from the index's thread. It calls `write` from its own too."""
@@ -69,10 +86,31 @@ class History:
         self._days = msgspec.msgpack.decode(stored, type=_Days) if stored else _Days(today, today)
         if not stored:
             self._finish(Batch(), self._days)
+        elif not self._days.closed:
+            days = {_day_of(key) for key, _ in rocks.scan(keys.HISTORY)}
+            self._days.closed = sorted(day for day in days if day < self._days.open)
 
     @property
     def first_day(self) -> int:
         return self._days.first
+
+    @property
+    def open_day(self) -> int:
+        return self._days.open
+
+    def today(self, clock_day: int) -> int:
+        """The day to work under, given the clock's. It is before `open_day` only if that was a mistake.
+
+        A clock that has gone back is believed if it was far ahead, and only for a few days. Otherwise it is
+        more likely wrong now, or will soon catch up, and the day stands still.
+        """
+        days = self._days
+        if clock_day >= days.open:
+            return min(clock_day, keys.LATEST - 1)
+        was_briefly_far_ahead = (
+            days.open - clock_day > _MAX_WRONG_DAYS > sum(day > clock_day for day in days.closed)
+        )
+        return clock_day if was_briefly_far_ahead and clock_day >= _FIRST_CREDIBLE_DAY else days.open
 
     def begin_day(self, graph: Graph, today: int) -> None:
         """Call it before each change to the graph. It does nothing unless the day is a new one."""
@@ -82,8 +120,46 @@ class History:
             hashes, tenths = np.empty(room, "<i8"), np.empty(room, "<i2")
             count = copy_shown_ratings(graph.state, self._seed, hashes, tenths)
             self._unstored = self._days.open, hashes[:count], tenths[:count]
-            self._days = _Days(self._days.first, today)
+            self._days = _Days(
+                self._days.first, today, [*self._days.closed, self._days.open][-KEPT_DAYS - 1 :]
+            )
             self._job = self._worker.submit(self._store, *self._unstored, self._days)
+
+    def go_back(self, today: int) -> None:
+        """Make all that happened on later days count as today's."""
+        self.wait()
+        first = min(self._days.first, today)
+
+        def merge(batch: Batch, bucket: int) -> None:
+            start, merged = keys.history(bucket, today), _Ratings.unpack(b"")
+            for key, value in self._rocks.scan(keys.history_bucket(bucket), start):
+                if _day_of(key) != keys.LATEST:
+                    merged = merged.completed_by(_Ratings.unpack(value))
+            if len(merged.hashes):
+                batch.delete_range(start, keys.history(bucket, keys.LATEST))
+                if today > first:
+                    batch.put(start, merged.pack())
+
+        self._days = _Days(first, today, [day for day in self._days.closed if day < today])
+        self._change_buckets(range(_BUCKETS), merge, self._days)
+
+    def erase(self, graph: Graph, sites: Collection[str], former_pages: Array) -> None:
+        """Erase the past of these sites, of their pages in the graph, and of the pages with these hashes."""
+        self.wait()
+        parts = [former_pages, hashes_of(list(sites), self._seed), hashes_of(list(sites), ~self._seed)]
+        for site in sites:
+            pages = reading.site_pages(graph, reading.site_domain(graph, site))
+            parts.append(hashes_of(reading.texts(graph.page_names, pages), self._seed))
+        hashes = np.unique(np.concatenate(parts))
+        erased = _Ratings(hashes, np.zeros(len(hashes), "<i2"))
+
+        def remove(batch: Batch, bucket: int) -> None:
+            for key, value in self._rocks.scan(keys.history_bucket(bucket)):
+                ratings = _Ratings.unpack(value)
+                if (listed := erased.find(ratings.hashes)[0]).any():
+                    batch.put(key, ratings.select(~listed).pack())
+
+        self._change_buckets(np.unique(_buckets(hashes)).tolist(), remove, self._days)
 
     def wait(self) -> None:
         """Returns once the last day that ended is stored. Raises what stopped that."""
@@ -106,7 +182,7 @@ class History:
         steps, day = {0: 0}, 0
         for key, value in self._rocks.scan(keys.history_bucket(int(_buckets(hashed)[0]))):
             listed, tenths = _Ratings.unpack(value).find(hashed)
-            next_day = int.from_bytes(key[-2:])
+            next_day = _day_of(key)
             if listed[0] or next_day == keys.LATEST:
                 steps[day], day = int(tenths[0]), next_day
         if unstored:
@@ -118,36 +194,47 @@ class History:
     def _store(self, day: int, hashes: Array, tenths: Array, days: _Days) -> None:
         order = hashes.argsort()
         bounds = _buckets(hashes[order]).searchsorted(np.arange(_BUCKETS + 1))
-        batch, size = Batch(), 0
-        for bucket in range(_BUCKETS):
-            part = order[bounds[bucket] : bounds[bucket + 1]]
-            size += self._store_bucket(batch, bucket, day, _Ratings(hashes[part], tenths[part]))
-            if size > _BATCH_BYTES:
-                self._write(batch)
-                batch, size = Batch(), 0
-        self._finish(batch, days)
+
+        def store(batch: Batch, bucket: int) -> None:
+            new = _Ratings(hashes, tenths).select(order[bounds[bucket] : bounds[bucket + 1]])
+            self._store_bucket(batch, bucket, day, new)
+            if len(days.closed) > KEPT_DAYS:
+                batch.delete_range(keys.history(bucket, 0), keys.history(bucket, days.closed[0]))
+
+        self._change_buckets(range(_BUCKETS), store, days)
         self._unstored = None
 
-    def _store_bucket(self, batch: Batch, bucket: int, day: int, new: _Ratings) -> int:
+    def _store_bucket(self, batch: Batch, bucket: int, day: int, new: _Ratings) -> None:
         stored, packed = self._rocks.get(keys.history(bucket, keys.LATEST)) or b"", new.pack()
-        # A day that a crash interrupted is stored again, but for the buckets that had got through.
-        if stored == packed or self._rocks.get(keys.history(bucket, day)):
-            return 0
+        if stored == packed:
+            return
         batch.put(keys.history(bucket, keys.LATEST), packed)
         if day > self.first_day:
-            old = _Ratings.unpack(stored)
-            hashes = np.concatenate([old.hashes, new.hashes[~old.find(new.hashes)[0]]])
-            hashes.sort()
-            before = old.find(hashes)[1]
-            moved = before != new.find(hashes)[1]
-            batch.put(keys.history(bucket, day), _Ratings(hashes[moved], before[moved]).pack())
-        if day - KEPT_DAYS > self.first_day:
-            batch.delete_range(keys.history(bucket, 0), keys.history(bucket, day - KEPT_DAYS))
-        return len(packed)
+            old = _Ratings.unpack(stored).completed_by(_Ratings(new.hashes, np.zeros_like(new.tenths)))
+            moved = old.select(old.tenths != new.find(old.hashes)[1])
+            # A day is stored a second time after a crash, or after the clock came back to it.
+            earlier = _Ratings.unpack(self._rocks.get(keys.history(bucket, day)) or b"")
+            batch.put(keys.history(bucket, day), earlier.completed_by(moved).pack())
+
+    def _change_buckets(
+        self, buckets: Iterable[int], change: Callable[[Batch, int], None], days: _Days
+    ) -> None:
+        """The days are written last, so each change must bear repeating after a crash."""
+        batch = Batch()
+        for bucket in buckets:
+            change(batch, bucket)
+            if batch.size_bytes > _BATCH_BYTES:
+                self._write(batch)
+                batch = Batch()
+        self._finish(batch, days)
 
     def _finish(self, batch: Batch, days: _Days) -> None:
         batch.put(keys.HISTORY_DAYS, msgspec.msgpack.encode(days))
         self._write(batch)
+
+
+def _day_of(key: bytes) -> int:
+    return int.from_bytes(key[-2:])
 
 
 def _buckets(hashes: Array) -> Array:

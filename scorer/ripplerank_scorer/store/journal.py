@@ -5,6 +5,8 @@ in a ring. Once a round is complete, the journal from before that round is delet
 changed, and the store stays within a fixed multiple of the graph's size.
 """
 
+from collections.abc import Iterator
+
 import msgspec
 
 from ripplerank_ingest.kafka.settings import Position
@@ -18,6 +20,7 @@ _BLOCK_IDS = 1024
 _BLOCK_BYTES_PER_JOURNAL_BYTE = 2
 # Keeps a small graph from deleting a range of keys at every commit.
 _SHORTEST_ROUND_BYTES = 1 << 20
+_REWRITE_BATCH_BYTES = 4 << 20
 
 
 class Head(msgspec.Struct):
@@ -30,6 +33,8 @@ class Head(msgspec.Struct):
     round_from: int = 0
     next_block: int = 0
     owed_bytes: int = 0
+    must_rewrite: bool = False
+    """A site has been forgotten, and the store's files may still hold its names."""
 
 
 def read_head(rocks: Rocks) -> Head:
@@ -47,14 +52,41 @@ def write_commit(batch: Batch, graph: Graph, head: Head) -> None:
 
     head.owed_bytes += _BLOCK_BYTES_PER_JOURNAL_BYTE * len(facts)
     while head.owed_bytes > 0:
-        first = head.next_block * _BLOCK_IDS
-        if first < max(table.entries.used for table in graph.tables):
-            block = block_facts(graph, first, first + _BLOCK_IDS)
-            batch.put(keys.block(head.next_block), block)
+        if head.next_block < _block_count(graph):
+            head.owed_bytes -= _put_block(batch, graph, head.next_block)
             head.next_block += 1
-            head.owed_bytes -= len(block)
         else:
-            batch.delete_range(keys.journal(head.journal_from), keys.journal(head.round_from))
-            head.journal_from, head.round_from = head.round_from, head.commit
-            head.next_block, head.owed_bytes = 0, -_SHORTEST_ROUND_BYTES
+            _end_round(batch, head, head.round_from, head.commit)
     batch.put(keys.HEAD, msgspec.msgpack.encode(head))
+
+
+def rewrite_all(graph: Graph, head: Head) -> Iterator[Batch]:
+    """Batches that rewrite every block and then delete the whole journal, so that no value holds a freed name.
+
+    Every change to the graph must be in the journal already. Write each batch before asking for the next.
+    """
+    batch = Batch()
+    for number in range(_block_count(graph)):
+        _put_block(batch, graph, number)
+        if batch.size_bytes > _REWRITE_BATCH_BYTES:
+            yield batch
+            batch = Batch()
+    _end_round(batch, head, head.commit + 1, head.commit + 1)
+    batch.put(keys.HEAD, msgspec.msgpack.encode(head))
+    yield batch
+
+
+def _block_count(graph: Graph) -> int:
+    return -(-max(table.entries.used for table in graph.tables) // _BLOCK_IDS)
+
+
+def _put_block(batch: Batch, graph: Graph, number: int) -> int:
+    block = block_facts(graph, number * _BLOCK_IDS, (number + 1) * _BLOCK_IDS)
+    batch.put(keys.block(number), block)
+    return len(block)
+
+
+def _end_round(batch: Batch, head: Head, needed_from: int, next_round_from: int) -> None:
+    batch.delete_range(keys.journal(head.journal_from), keys.journal(needed_from))
+    head.journal_from, head.round_from = needed_from, next_round_from
+    head.next_block, head.owed_bytes = 0, -_SHORTEST_ROUND_BYTES

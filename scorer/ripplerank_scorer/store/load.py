@@ -4,14 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..disk import check_room
 from ..errors import CannotRun
 from ..graph import restore
 from ..graph.graph import Graph
+from ..graph.layout import DETAIL
 from ..native.jit import Array
 from . import keys
 from .facts import ID, LINK_FACT, PAGE_FACT, SITE_FACT, Facts, decode_facts, unshuffle
 from .journal import Head
 from .rocks import Rocks
+
+_SPARE_BYTES = 1 << 20
 
 
 def load_graph(graph: Graph, rocks: Rocks, head: Head, *, has_names: bool) -> None:
@@ -42,6 +46,8 @@ def load_graph(graph: Graph, rocks: Rocks, head: Head, *, has_names: bool) -> No
 
     for facts, is_block in _all_facts(rocks, head):
         links = unshuffle(facts.links, LINK_FACT)
+        # The links' details go to a mapped file with holes, where a full disk would kill the process.
+        check_room(graph.folder, _SPARE_BYTES + 4 * DETAIL.itemsize * len(links))
         graph.reserve_edits(len(links))
         restore.restore_links(graph.state, links, is_block)
 

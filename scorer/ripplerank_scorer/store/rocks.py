@@ -12,7 +12,9 @@ import rocksdict
 from ..errors import CannotRun, Refused
 
 _MIB = 1 << 20
+_WRITE_BUFFER_BYTES = 16 * _MIB
 _MARK = "last-write"
+_LIBRARY_CONFIG = "rocksdict-config.json"
 _FULL = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT)))
 _NOT_DAMAGE = tuple(map(os.strerror, (errno.EACCES, errno.EPERM, errno.EROFS, errno.EFBIG, errno.EMFILE)))
 
@@ -20,7 +22,7 @@ _NOT_DAMAGE = tuple(map(os.strerror, (errno.EACCES, errno.EPERM, errno.EROFS, er
 def _options(create: bool) -> rocksdict.Options:
     options = rocksdict.Options(raw_mode=True)
     options.create_if_missing(create)
-    options.set_write_buffer_size(16 * _MIB)
+    options.set_write_buffer_size(_WRITE_BUFFER_BYTES)
     options.set_max_bytes_for_level_base(64 * _MIB)
     options.set_target_file_size_base(16 * _MIB)
     options.set_compression_type(rocksdict.DBCompressionType.lz4())
@@ -40,6 +42,10 @@ class Batch:
     def __init__(self) -> None:
         self.raw = rocksdict.WriteBatch(raw_mode=True)
 
+    @property
+    def size_bytes(self) -> int:
+        return self.raw.size_in_bytes()
+
     def put(self, key: bytes, value: bytes) -> None:
         self.raw.put(key, value)
 
@@ -54,18 +60,43 @@ class Rocks:
 
     RocksDB takes a shortened or missing log for a crash: it opens at an earlier state, and deletes the files that
     came later. So the number of the last write is kept beside it. That needs no sync, as it can only fall behind.
+
+    Given a folder `elsewhere`, it writes nothing to its own disk, and only reads until `make_writable`.
     """
 
-    def __init__(self, folder: Path, *, create: bool) -> None:
+    def __init__(self, folder: Path, *, create: bool, elsewhere: Path | None = None) -> None:
         self._folder = folder
+        self._mark: int | None = None
         with self._explaining():
-            if reached := _read_mark(folder):
+            reached = _read_mark(folder)
+            if reached or elsewhere:
                 # Read-only, so that what is left stays as it is for whoever tries to save it.
-                with _read_only(folder) as db:
-                    if (lost := reached - db.latest_sequence_number()) > 0:
-                        raise ValueError(f"its last {lost:,} changes are missing")
-            self._db = rocksdict.Rdict(str(folder), _options(create and not reached))
-            self._mark = os.open(folder / _MARK, os.O_WRONLY | os.O_CREAT, 0o600)
+                self._db = _open_read_only(_mirror(folder, elsewhere) if elsewhere else folder)
+                lost = reached - self._db.latest_sequence_number()
+                if lost > 0 or not elsewhere:
+                    self._db.close()
+                if lost > 0:
+                    raise ValueError(f"its last {lost:,} changes are missing")
+            if not elsewhere:
+                self._open_writable(create and not reached)
+
+    @property
+    def is_writable(self) -> bool:
+        return self._mark is not None
+
+    @property
+    def size_bytes(self) -> int:
+        return (self._db.property_int_value("rocksdb.total-sst-files-size") or 0) + 2 * _WRITE_BUFFER_BYTES
+
+    def make_writable(self) -> None:
+        if not self.is_writable:
+            with self._explaining():
+                self._db.close()
+                self._open_writable(create=False)
+
+    def _open_writable(self, create: bool) -> None:
+        self._db = rocksdict.Rdict(str(self._folder), _options(create))
+        self._mark = os.open(self._folder / _MARK, os.O_WRONLY | os.O_CREAT, 0o600)
 
     def get(self, key: bytes) -> bytes | None:
         with self._explaining():
@@ -84,11 +115,20 @@ class Rocks:
 
     def write(self, batch: Batch) -> None:
         """Returns once the batch is on disk."""
+        assert self._mark is not None
         with self._explaining():
             # In two steps, because a synced `write` would hold the GIL while it waits for the disk.
             self._db.write(batch.raw)
             self._db.flush_wal(True)
             os.pwrite(self._mark, 2 * self._db.latest_sequence_number().to_bytes(8), 0)
+
+    def compact(self) -> None:
+        """Rewrite every file, so that none holds a value that was replaced or deleted."""
+        options = rocksdict.CompactOptions()
+        options.set_bottommost_level_compaction(rocksdict.BottommostLevelCompaction.force_optimized())
+        with self._explaining():
+            self._db.flush()
+            self._db.compact_range(None, None, options)
 
     def checkpoint(self, folder: Path) -> None:
         """Make a new folder hold the store as it is now. Raises `Refused`, as the store itself is unharmed."""
@@ -100,7 +140,8 @@ class Rocks:
 
     def close(self) -> None:
         with self._explaining():
-            os.close(self._mark)
+            if self._mark is not None:
+                os.close(self._mark)
             self._db.close()
 
     @contextlib.contextmanager
@@ -126,7 +167,7 @@ class Rocks:
 def check_copy(folder: Path) -> None:
     """Read a checkpoint through, so that a store that has rotted fails now and not on the day of the restore."""
     try:
-        with _read_only(folder) as db:
+        with contextlib.closing(_open_read_only(folder)) as db:
             cursor = db.iter()
             cursor.seek_to_first()
             while cursor.valid():
@@ -140,9 +181,16 @@ def check_copy(folder: Path) -> None:
         ) from None
 
 
-def _read_only(folder: Path) -> contextlib.closing[rocksdict.Rdict]:
-    access = rocksdict.AccessType.read_only(False)
-    return contextlib.closing(rocksdict.Rdict(str(folder), _options(False), access_type=access))
+def _open_read_only(folder: Path) -> rocksdict.Rdict:
+    return rocksdict.Rdict(str(folder), _options(False), access_type=rocksdict.AccessType.read_only(False))
+
+
+def _mirror(folder: Path, mirror: Path) -> Path:
+    """Links to the store's files. Even a read-only open writes rocksdict's own file into the folder."""
+    for path in folder.absolute().iterdir():
+        if path.name != _LIBRARY_CONFIG:
+            (mirror / path.name).symlink_to(path)
+    return mirror
 
 
 def _read_mark(folder: Path) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..graph.flow import referral_of
-from ..graph.layout import ABSENT, FOLLOWED, HOME
+from ..graph.layout import ABSENT, FOLLOWED, FORGOTTEN, HOME
 from ..graph.nodes import domain_of_site
 from ..graph.pairs import find_pair
 from ..graph.scale import REACH_EXPONENT, rounded_tenths
@@ -90,19 +90,27 @@ def copy_shown_ratings(state: Array, seed: int, hashes: Array, ratings: Array) -
 
 
 @kernel
-def find_losses(state: Array, places: Array) -> tuple[int, int]:
+def find_losses(state: Array, any_forgotten: bool, places: Array) -> tuple[int, int]:
     """Fill `places` from its end with the positions of the batch's last losses. Returns their count and bytes."""
     g = state[0]
     count = size = 0
     for at in range(g.changes.used - 1, -1, -1):
         change = rows(g.changes)[at]
         link = change.before
-        if link.state != ABSENT and link.state != change.after.state and count < len(places):
+        is_loss = link.state != ABSENT and link.state != change.after.state
+        if is_loss and count < len(places) and not (any_forgotten and _touches_forgotten(g, link)):
             count += 1
             places[len(places) - count] = at
             size += text_of(g.page_names, link.source)[1] + text_of(g.page_names, link.target)[1]
             size += text_of(g.labels, _label_of(change))[1] + 2 * HEADER_BYTES
     return count, size
+
+
+@inline
+def _touches_forgotten(g: Record, link: Record) -> bool:
+    domains, pages = rows(g.domains), rows(g.pages)
+    flags = domains[pages[link.source].domain].flags | domains[pages[link.target].domain].flags
+    return bool(flags & FORGOTTEN)
 
 
 @inline

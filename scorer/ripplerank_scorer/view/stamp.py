@@ -1,7 +1,11 @@
-"""The note that a clean stop leaves in the view's folder, so that the next start need not rebuild it."""
+"""The note that a clean stop leaves in the view's folder, so that the next start need not rebuild it.
+
+The names in those files reach the store again, so every byte of them, and of the note, is under a checksum.
+"""
 
 from pathlib import Path
 
+import crc32c
 import msgspec
 import numpy as np
 
@@ -12,12 +16,14 @@ from ..native.jit import BUILD
 from ..store.manifest import sync_folder, write_durably
 
 _NAME = "stamp"
+_READ_BYTES = 1 << 20
 
 
 class Stamp(msgspec.Struct):
     of: tuple[str, str, int]
     """The build, the store and the commit that the files belong to."""
-    file_sizes: dict[str, int]
+    files: dict[str, tuple[int, int]]
+    """The size and checksum of each."""
     kept: dict[str, bytes]
     pages_sent: bytes
     domains_sent: bytes
@@ -34,21 +40,38 @@ def leave_stamp(folder: Path, graph: Graph, store: str, commit: int) -> None:
     pages["page"], pages["share"] = ids, graph.pages["share"][ids]
     domains = graph.domains["sent"][graph.domains["site"] >= 0]
     kept = graph.close()
-    stamp = Stamp((BUILD, store, commit), _file_sizes(folder), kept, pages.tobytes(), domains.tobytes())
-    write_durably(folder / _NAME, msgspec.msgpack.encode(stamp))
+    stamp = Stamp((BUILD, store, commit), _describe_files(folder), kept, pages.tobytes(), domains.tobytes())
+    packed = msgspec.msgpack.encode(stamp)
+    write_durably(folder / _NAME, _checksum(packed) + packed)
 
 
 def take_stamp(folder: Path, store: str, commit: int) -> Stamp | None:
-    """The stamp, if the files are this commit's. It is removed, as they are about to change."""
+    """The stamp, if the files are this commit's and whole. It is removed, as they are about to change."""
     path = folder / _NAME
     try:
-        stamp = msgspec.msgpack.decode(path.read_bytes(), type=Stamp)
-    except FileNotFoundError, msgspec.DecodeError:
+        content = memoryview(path.read_bytes())
+        path.unlink()
+        sync_folder(folder)
+        if content[:4] != _checksum(content[4:]):
+            return None
+        stamp = msgspec.msgpack.decode(content[4:], type=Stamp)
+        return (
+            stamp if stamp.of == (BUILD, store, commit) and stamp.files == _describe_files(folder) else None
+        )
+    except OSError, msgspec.DecodeError:
         return None
-    path.unlink()
-    sync_folder(folder)
-    return stamp if stamp.of == (BUILD, store, commit) and stamp.file_sizes == _file_sizes(folder) else None
 
 
-def _file_sizes(folder: Path) -> dict[str, int]:
-    return {path.name: path.stat().st_size for path in folder.iterdir()}
+def _checksum(content: bytes | memoryview) -> bytes:
+    return crc32c.crc32c(content).to_bytes(4)
+
+
+def _describe_files(folder: Path) -> dict[str, tuple[int, int]]:
+    described = {}
+    for path in folder.iterdir():
+        with path.open("rb") as file:
+            checksum = 0
+            while part := file.read(_READ_BYTES):
+                checksum = crc32c.crc32c(part, checksum)
+            described[path.name] = file.tell(), checksum
+    return described

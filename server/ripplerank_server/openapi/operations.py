@@ -114,7 +114,9 @@ OPERATIONS = {
     ),
     "/v1/site-pages": Operation("The address of each page of a site", {JSON_LINES: list[str]}, Site),
     "/v1/export": Operation(
-        "The events that rebuild the index, or one site", {JSON_LINES: list[Event]}, Scope
+        "The events that rebuild one site or, with the write token, the whole index",
+        {JSON_LINES: list[Event]},
+        Scope,
     ),
     "/v1/export/ratings": Operation("Every rating", {JSON_LINES: list[Rating]}),
     "/v1/backup": Operation("A consistent copy of the store, for `ripplerank restore`", _ZIP),

@@ -8,21 +8,24 @@ from aiohttp import web
 from ripplerank_scorer.errors import Refused
 
 from .. import folder
+from ..access import Right
 from ..node import Node
 from ..routing import route, stream_response
 
 # A checkpoint keeps files on disk that the store has since replaced.
 _MOST_BACKUPS = 2
+# A backup holds little memory, and may be piped to a program that first asks for a password.
+_IDLE_S = 300
 _running = asyncio.Semaphore(_MOST_BACKUPS)
 
 
-@route("GET", "/v1/backup")
+@route("GET", "/v1/backup", Right.WRITE)
 async def backup(node: Node, request: web.BaseRequest) -> web.StreamResponse:
     if _running.locked():
         raise Refused(f"{_MOST_BACKUPS} backups are running already; try again when one is done", 429)
     async with _running:
         name = {"Content-Disposition": 'attachment; filename="ripplerank-backup.zip"'}
-        return await stream_response(request, _parts(node), "application/zip", name)
+        return await stream_response(request, _parts(node), "application/zip", name, idle_s=_IDLE_S)
 
 
 async def _parts(node: Node) -> AsyncGenerator[bytes]:

@@ -4,6 +4,7 @@ from aiohttp import web
 
 from ripplerank_scorer.queries.pages import Addresses
 
+from ..access import Right
 from ..node import Node
 from ..routing import json_response, route, stream_response
 
@@ -21,10 +22,12 @@ async def site_pages(node: Node, request: web.BaseRequest) -> web.StreamResponse
 
 @route("GET", "/v1/export")
 async def export(node: Node, request: web.BaseRequest) -> web.StreamResponse:
+    if "site" not in request.query:
+        node.access.check(request, Right.WRITE)
     return await stream_response(request, node.scorer.stream("export", dict(request.query)))
 
 
-@route("GET", "/v1/export/ratings")
+@route("GET", "/v1/export/ratings", Right.WRITE)
 async def export_ratings(node: Node, request: web.BaseRequest) -> web.StreamResponse:
     return await stream_response(request, node.scorer.stream("all_ratings"))
 

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from importlib.metadata import version
 
-import msgspec
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
@@ -29,15 +28,15 @@ async def healthz(node: Node, request: web.BaseRequest) -> web.Response:
 @route("GET", "/readyz", Right.OPEN)
 async def readyz(node: Node, request: web.BaseRequest) -> web.Response:
     node.opened()
-    if not node.is_ready:
-        doing = "catching up with the topic" if node.scorer.progress else "loading its links"
-        raise Refused(f"the scorer is still {doing}; try again shortly", 503)
+    if cause := node.why_behind():
+        raise Refused(cause, 503)
     return json_response({"status": "ready"})
 
 
 @route("GET", "/v1/status")
 async def status(node: Node, request: web.BaseRequest) -> web.Response:
-    counts, progress = msgspec.json.decode(await node.scorer.ask("status")), node.scorer.progress
+    progress = node.scorer.progress
+    counts = progress.status | {"offsets": progress.offsets} if progress else {}
     topic = node.settings.kafka.topic if node.settings.kafka else progress and progress.topic
     return json_response(
         {

@@ -60,7 +60,9 @@ async def _take_orders(node: Node, socket: web.WebSocketResponse, watcher: Watch
         if received.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
             return
         try:
-            message = decode(received.data, _Message)
+            message = decode(
+                received.data.encode() if received.type is WSMsgType.TEXT else received.data, _Message
+            )
             if not admitted:
                 node.access.check_token(message.token, Right.READ)
                 admitted = True
