@@ -6,13 +6,17 @@ WORKERS ?= 3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(VENV) --editable
 
-.PHONY: run test lint lint-js kafka extension bench soak
+.PHONY: run test test-bounds lint lint-js kafka extension bench soak
 
 run: $(VENV)/installed
 	$(BIN)/ripplerank serve $(ARGS)
 
 test: $(VENV)/installed-test
 	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile $(ARGS)
+
+# Compiled code checks no array index unless it is built to.
+test-bounds: $(VENV)/installed-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/scorer $(ARGS)
 
 bench: $(VENV)/installed-test
 	$(BIN)/python -m bench $(ARGS)

@@ -32,7 +32,7 @@ def test_the_sample_of_each_event_is_accepted(tmp_path):
     events = events_in((ROOT / "docs/events.md").read_text(encoding="utf-8"))
     with Local(tmp_path) as local:
         assert local.send(events) == {}
-    assert len({event["type"] for event in events}) == 6
+    assert len({event["type"] for event in events}) == 7
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -47,7 +47,7 @@ def test_a_forgotten_site_is_wholly_unknown_and_the_rest_is_as_if_it_had_never_b
         assert (rating["known"], rating["status"], rating["dr"], rating["ur"]) == (False, "live", 0, 0), (
             rating
         )
-    assert service.cli("forget", "shop.example").stdout == "The index holds nothing of shop.example.\n"
+    assert service.cli("forget", "shop.example").stdout.startswith("The index holds no link or baseline of")
 
 
 def test_a_dry_run_changes_nothing(service):

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from tests.support.local import Local, link
-from tests.support.sample import READ_TOKEN, SAMPLE, one_line_error, sample_events
+from tests.support.sample import WRITE_TOKEN, SAMPLE, one_line_error, sample_events
 from tests.support.service import RIPPLERANK, Service, eventually, json_lines, run_cli
 from tests.support.topics import expire
 
@@ -16,7 +16,7 @@ from tests.support.topics import expire
 @pytest.fixture(scope="module")
 def backup(locked, tmp_path_factory):
     path = tmp_path_factory.mktemp("backups") / "sample.zip"
-    done = run_cli("backup", path, "--server", locked.url, "--token", READ_TOKEN)
+    done = run_cli("backup", path, "--server", locked.url, "--token", WRITE_TOKEN)
     assert done.returncode == 0, done.stderr
     return path
 

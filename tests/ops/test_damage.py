@@ -6,7 +6,10 @@ import shutil
 
 import pytest
 
+from ripplerank_scorer import index
 from ripplerank_scorer.errors import CannotRun
+from ripplerank_scorer.queries.export import Scope, export
+from ripplerank_scorer.store.load import load_graph
 from tests.support.exact import Exact
 from tests.support.local import Local
 from tests.support.sample import SAMPLE, one_line_error, sample_events
@@ -92,12 +95,41 @@ def test_a_manifest_with_another_number_in_it_is_refused(stored):
         Local(stored)
 
 
-@pytest.mark.parametrize("damage", ["removed", "halved"])
-def test_a_damaged_view_is_rebuilt(stored, damage):
-    DAMAGE[damage](stored / "view/shown_pages")
-    with Local(stored) as local:
-        local.history = SAMPLE
-        local.assert_exact()
+def exported(local):
+    return sorted(b"".join(export(local.index, Scope())).splitlines())
+
+
+def zeroed(path):
+    """Clears 512 bytes in the middle of what the file holds."""
+    content = bytearray(path.read_bytes())
+    filled = [at for at, byte in enumerate(content) if byte]
+    start = filled[len(filled) // 2] if filled else 0
+    content[start : start + 512] = bytes(len(content[start : start + 512]))
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("damage", [DAMAGE["removed"], DAMAGE["halved"], DAMAGE["altered"], zeroed])
+def test_damage_to_any_file_of_the_view_is_noticed_before_it_is_used(sample_folder, tmp_path, damage):
+    exact = Exact(SAMPLE)
+    with Local(shutil.copytree(sample_folder, tmp_path / "sound")) as sound:
+        events = exported(sound)
+    files = [path.name for path in (sample_folder / "view").iterdir()]
+    assert len(files) > 10
+    for name in files:
+        data = shutil.copytree(sample_folder, tmp_path / name)
+        damage(data / "view" / name)
+        with Local(data) as local:
+            exact.check(local.ratings)
+            assert exported(local) == events
+
+
+def test_a_sound_view_is_served_before_the_links_are_loaded(stored, monkeypatch):
+    steps = []
+    monkeypatch.setattr(
+        index, "load_graph", lambda *args, **options: steps.append("load") or load_graph(*args, **options)
+    )
+    with Local(stored, view_ready=lambda *_: steps.append("serve")):
+        assert steps == ["serve", "load"]
 
 
 def test_serve_refuses_a_damaged_store_in_one_line(stored):

@@ -7,10 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.local import baseline, link
+from ripplerank_scorer.protocol import Ask
+from ripplerank_scorer.queries import desk
+from tests.support.local import Local, baseline, crawled, link
 from tests.support.sample import metric
 from tests.support.service import Service, eventually, json_lines
 from tests.support.sockets import Closed, WebSocket, connect, head
+from tests.support.streams import memory_mib
 
 
 @pytest.fixture(scope="module")
@@ -87,3 +90,40 @@ def test_exports_that_their_clients_drop_give_their_places_back(service):
     for path in ("/v1/export", "/v1/backup"):
         eventually(lambda path=path: service.request("GET", path).status == 200)
     eventually(lambda: not list(service.data.glob(".scratch*")))
+
+
+def test_exports_that_nobody_reads_hold_little_shut_no_crawl_out_and_are_cut_off(tmp_path):
+    home = "https://long.example/"
+    with Service(tmp_path) as service, contextlib.ExitStack() as stack:
+        for page in range(40):
+            service.send([crawled(f"{home}{page}", *(f"{home}{page}/{n}/{'x' * 2000}" for n in range(500)))])
+        processes = service.process.pid, service.scorer_pid
+        before = sum(map(memory_mib, processes))
+        idle = [stack.enter_context(connect(service, receive_buffer=4096)) for _ in range(16)]
+        for client, path in zip(idle, ["/v1/export", "/v1/export/ratings"] * 8, strict=True):
+            client.sendall(head("GET", path))
+            client.recv(1)
+        assert service.request("GET", "/v1/export").status == 429
+        assert service.post("/v1/pages", {"urls": [f"{home}1"]})["status"] == "live"
+        assert service.request("GET", "/v1/site-pages", site=home).status == 200
+        assert sum(map(memory_mib, processes)) - before < 150  # Each export is 40 MB.
+
+        eventually(
+            lambda: metric(service, 'ripplerank_http_requests_total{route="/v1/export",status="408"}') == 8,
+            90,
+        )
+        assert service.request("GET", "/v1/export", site="other.example").status == 200
+        with pytest.raises(ConnectionResetError):
+            while idle[0].recv(1 << 20):
+                pass
+
+
+def test_sorted_exports_hold_only_so_many_rows_beside_the_largest(tmp_path, monkeypatch):
+    monkeypatch.setattr(desk, "_MAX_HELD_ROWS", 100)
+    with Local(tmp_path) as local:
+        local.send([link(f"https://s{n}.example/", f"https://to{int(n < 40)}.example/") for n in range(500)])
+        answers = []
+        runner = desk.Desk(local.index, answers.append)
+        for id, site in enumerate([0, 0, 1, 1, 1]):
+            runner.handle(Ask(id, "backlinks", {"site": f"to{site}.example", "format": "csv"}))
+    assert [getattr(answer, "status", 200) for answer in answers] == [200, 429, 200, 200, 429]

@@ -40,8 +40,8 @@ def rows_in(parts):
 class Reports(Local):
     """Set `day` to move the clock."""
 
-    def __init__(self, data, assumed_links=None):
-        self.day = 0
+    def __init__(self, data, assumed_links=None, day=0):
+        self.day = day
         noon = datetime.datetime.combine(FIRST_DAY, datetime.time(12), datetime.UTC).timestamp()
         super().__init__(data, assumed_links, clock=lambda: noon + 86400 * self.day)
 

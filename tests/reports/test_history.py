@@ -55,7 +55,8 @@ def test_a_page_that_left_the_index_keeps_its_past_and_lends_it_to_no_other(loca
     assert points(local, SHOP + "b") == [(day(0), 0, dr), (day(1), ur, dr), (day(2), ur, dr)]
 
 
-def test_days_past_the_retention_leave_the_store_and_the_chart_starts_where_they_ended(local):
+def test_days_past_the_retention_leave_the_store_and_the_chart_starts_where_they_ended(local, monkeypatch):
+    monkeypatch.setattr(history, "KEPT_DAYS", 1)
     for number, dr in ((0, 30), (10, 45), (20, 60), (380, 75), (381, 75)):
         rate(local, number, dr)
     local.restart(clean=False)

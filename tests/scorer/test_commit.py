@@ -1,6 +1,7 @@
 """The order of a commit, a failure at each of its steps, and what readers see meanwhile."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -98,12 +99,13 @@ def test_a_reader_never_sees_half_a_commit_or_another_pages_rating(tmp_path):
                 expected = (rating.ref_domains if at == 0 else at) if rating.known else 0
                 seen.add((rating.known, rating.backlinks == rating.ref_domains == expected))
 
-    with Local(tmp_path) as local:
-        reader = threading.Thread(target=read)
-        reader.start()
-        for turn in range(1, 200):
-            events = [crawled(f"https://s{n}.example/", SHOP, f"{SHOP}{turn}") for n in range(turn)]
-            local.send([*events, crawled(f"{NEWS}{turn}", *(f"{NEWS}{turn}/{n}" for n in range(200)))])
-        done.set()
-        reader.join()
+    with Local(tmp_path) as local, ThreadPoolExecutor(1) as thread:
+        reader = thread.submit(read)
+        try:
+            for turn in range(1, 200):
+                events = [crawled(f"https://s{n}.example/", SHOP, f"{SHOP}{turn}") for n in range(turn)]
+                local.send([*events, crawled(f"{NEWS}{turn}", *(f"{NEWS}{turn}/{n}" for n in range(200)))])
+        finally:
+            done.set()
+        reader.result()
     assert seen == {(True, True), (False, True)}

@@ -1,9 +1,18 @@
 """What each event means, and what the model promises."""
 
+import numpy as np
 import pytest
 
+from ripplerank_ingest.events import decode_events
 from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
+from ripplerank_scorer.errors import CannotRun
 from ripplerank_scorer.graph import reading
+from ripplerank_scorer.graph.apply import apply_events
+from ripplerank_scorer.protocol import Ask
+from ripplerank_scorer.queries.desk import Desk
+from ripplerank_scorer.queries.export import Scope, export
+from ripplerank_scorer.queries.verify import Nothing, verify
+from tests.reports.asking import Reports
 from tests.support.local import Local, baseline, crawled, deleted, link, redirected, unlink
 
 NEWS, SHOP = "https://news.example/", "https://shop.example/"
@@ -90,7 +99,7 @@ def test_a_link_past_a_pages_limit_is_rejected_and_a_changed_one_is_not(local):
 def test_adding_a_link_again_replaces_its_label_and_keeps_its_first_day(local):
     local.send([link(NEWS, SHOP, anchor="old", at="1970-01-11T23:00:00-02:00")])
     local.send([link(NEWS, SHOP, anchor="é" * 300, rel="x" * 300 + " ugc")])
-    assert details(local, NEWS) == [("nofollow", "é" * 256, 11)]
+    assert details(local, NEWS) == [("ugc " + "x" * 252, "é" * 256, 11)]
     assert local.rating(SHOP)["ref_domains"] == 0
 
 
@@ -110,3 +119,58 @@ def test_addresses_that_only_look_like_a_known_one_are_other_pages(local):
     local.send([link(NEWS, "http://shop.example:443/"), link(NEWS, "https://www.www.shop.example/")])
     local.send([link(NEWS + "2", "https://shop.example:443/"), link(NEWS + "3", "https://www.shop.example/")])
     assert local.rating(SHOP)["backlinks"] == 2
+
+
+@pytest.mark.parametrize(
+    ("rel", "marks"),
+    [
+        ("x" * 300 + " ugc", {"ugc"}),
+        ("y " * 200 + "Sponsored,nofollow", {"sponsored", "nofollow"}),
+        ("x" * 247 + " nofollowing", set()),
+    ],
+    ids=range(3),
+)
+def test_a_long_rel_means_the_same_after_it_is_cut(tmp_path, rel, marks):
+    with Local(tmp_path) as local:
+        local.send([link("https://a.example/", "https://b.example/", rel=rel)])
+        local.assert_exact()
+        (stored,) = decode_events(b"".join(export(local.index, Scope()))).events
+    assert len(stored.rel) <= 256 and set(stored.rel.split()) & {"nofollow", "ugc", "sponsored"} == marks
+
+
+def test_an_unknown_kind_of_event_is_an_error_and_deletes_nothing(tmp_path):
+    with Local(tmp_path) as local:
+        local.send([link("https://a.example/", "https://b.example/")])
+        with pytest.raises(TypeError, match="unknown kind"):
+            local.index.apply([object()])
+        one = np.zeros(1, np.int32)
+        with pytest.raises(ValueError, match="unknown kind"):
+            apply_events(local.graph.state, one + 6, one, one, one, one, one.astype("u1"), one.astype("i1"))
+        local.index.commit()
+        local.assert_exact()
+
+
+@pytest.mark.parametrize("clean", [True, False])
+def test_an_index_that_was_emptied_and_restarted_verifies_and_answers_every_report(tmp_path, clean):
+    home, site = "https://a.example/", "a.example"
+    with Reports(tmp_path) as local:
+        local.send([link(home, "https://b.example/")])
+        local.send([unlink(home, "https://b.example/")])
+        local.restart(clean=clean)
+        verdict = verify(local.index, Nothing()).work()
+        assert (verdict.ok, verdict.pages) == (True, 0)
+        assert b"".join(export(local.index, Scope())) == b""
+        for name in ("top", "backlinks", "domains", "anchors", "broken", "broken_links", "redirects"):
+            assert local.ask(name, site=site)["total"] == 0
+        assert local.ask("sites")["total"] == local.ask("opportunities", url=home)["total"] == 0
+        assert not local.ask("overview", site=site)["known"]
+        assert local.ask("what_if", events=[link("b.example", home)])["pages"][1]["after"] == 1
+
+
+def test_a_what_if_that_cannot_be_taken_back_ends_the_scorer(tmp_path, monkeypatch):
+    def fail(*_):
+        raise IndexError
+
+    monkeypatch.setattr("ripplerank_scorer.graph.restore.restore_published", fail)
+    with Local(tmp_path) as local, pytest.raises(CannotRun, match="could not be taken back"):
+        Desk(local.index, print).handle(Ask(1, "what_if", {"events": [link("a.example", "b.example")]}))

@@ -15,7 +15,17 @@ from ripplerank_scorer.queries.export import Scope, export
 from ripplerank_scorer.queries.verify import Nothing, verify
 from ripplerank_scorer.trial import trial
 from tests.support.exact import Exact
-from tests.support.local import Local, baseline, crawled, deleted, link, redirected, structs, unlink
+from tests.support.local import (
+    Local,
+    baseline,
+    crawled,
+    deleted,
+    forgotten,
+    link,
+    redirected,
+    structs,
+    unlink,
+)
 
 DOMAINS = [f"{name}.example" for name in "abcd"]
 PAGES = [f"https://{domain}/{path}" for domain in DOMAINS for path in ("", "1", "2")]
@@ -36,7 +46,8 @@ events = st.one_of(
     st.builds(baseline, domains, st.sampled_from([0, 8, 55.5, 100])),
 )
 steps = st.tuples(
-    st.sampled_from(["send"] * 5 + ["try", "try", "stop", "crash"]), st.lists(events, max_size=12)
+    st.sampled_from(["send"] * 5 + ["try", "try", "stop", "crash"]),
+    st.lists(events | st.builds(forgotten, domains), max_size=12),
 )
 
 
@@ -69,7 +80,7 @@ def test_any_small_story_ends_at_the_exact_ratings_and_undoes_to_nothing(story, 
             if step == "send":
                 local.send(batch)
             elif step == "try":
-                with trial(local.index, structs(batch)):
+                with trial(local.index, structs([event for event in batch if "site" not in event])):
                     assert local.ratings(PAGES) == before
             else:
                 local.restart(clean=step == "stop")
@@ -116,6 +127,10 @@ def test_a_long_stream_with_crashes_and_what_ifs_does_not_drift(tmp_path, seed, 
             local.send(list(random_events(chance, chance.choice([1, 5, 30, 400]), pages=pages)))
             with trial(local.index, structs(list(random_events(chance, 20, pages=pages)))):
                 pass
+            if turn % 70 == 0:
+                local.send(
+                    [forgotten(f"s{chance.randrange(9)}.example"), *random_events(chance, 30, pages=pages)]
+                )
             if turn % 80 == 0:
                 local.assert_exact()
                 local.restart(clean=turn % 160 == 0)

@@ -93,6 +93,14 @@ def test_the_read_token_reads_and_the_write_token_does_both_under_any_host(locke
     assert status(locked, "POST", "/v1/events", WRITE_TOKEN, **proxied) == 200
 
 
+def test_the_read_token_gives_no_backup_and_no_whole_export(locked):
+    for path in ("/v1/backup", "/v1/export", "/v1/export?sites=site1.example", "/v1/export/ratings"):
+        for method in ("GET", "HEAD"):
+            assert [status(locked, method, path, token) for token in (READ_TOKEN, WRITE_TOKEN)] == [403, 200]
+    assert status(locked, "GET", "/v1/export?site=site1.example", READ_TOKEN) == 200
+    assert status(locked, "GET", "/v1/export?site=", READ_TOKEN) == 400
+
+
 def test_probes_need_no_token(locked):
     assert {status(locked, "GET", path) for path in ("/healthz", "/readyz", "/openapi.json")} == {200}
 
@@ -186,7 +194,9 @@ def test_https_serves_those_who_trust_its_certificate_and_a_write_token_alone_lo
             client.request("POST", "/v1/events", body, headers)
             assert client.getresponse().status == expected
             client.close()
-        assert run_cli("backup", "--server", url, tmp_path / "b.zip", env=trusting).returncode == 0
+        backup = ("backup", "--server", url, tmp_path / "b.zip")
+        assert "needs a valid token" in one_line_error(run_cli(*backup, env=trusting))
+        assert run_cli(*backup, "--token", WRITE_TOKEN, env=trusting).returncode == 0
         assert status(service, "GET", "/v1/status", Origin="https://other.example") == 403
 
 

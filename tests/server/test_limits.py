@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE, MAX_MESSAGE_BYTES, MAX_URL_BYTES
+from ripplerank_ingest.limits import MAX_JSON_DEPTH, MAX_LINKS_PER_PAGE, MAX_MESSAGE_BYTES, MAX_URL_BYTES
 from tests.support.local import crawled, link
 from tests.support.sample import metric
 from tests.support.service import Service, json_lines
 from tests.support.sockets import connect, head, read_status
+from tests.support.streams import memory_mib
 
 GZIP = {"Content-Encoding": "gzip"}
 BOMB = gzip.compress(bytes(16 << 20)) * 1024  # 16 GiB, in 16 MiB.
@@ -113,3 +114,52 @@ def test_a_request_line_without_end_is_refused(service):
     with connect(service) as sender, sender.makefile("rb") as answers:
         sender.sendall(b"GET /v1/rating?url=" + b"a" * 100_000)
         assert read_status(answers) == 400
+
+
+def test_json_at_the_limit_on_nesting_reaches_the_scorer_and_leaves_it_answering(service):
+    def what_if(depth):
+        body = b'{"events":[{"type":"page_deleted","url":"a.example","x":%b1%b}]}' % (
+            b"[" * depth,
+            b"]" * depth,
+        )
+        return service.request("POST", "/v1/what-if", body)
+
+    for depth in (MAX_JSON_DEPTH - 2, 20_000, 50_000):
+        assert "nested too deeply" in what_if(depth).json()["error"]
+    assert what_if(MAX_JSON_DEPTH - 3).status == 200
+
+
+def repeated(item):
+    return item * ((29 << 20) // len(item))
+
+
+FEW_LINKS = json_lines([crawled("https://a.example/", *(f"http://b/{n % 10}" for n in range(1000)))])
+BODIES = {
+    "empty lists": ("/v1/what-if", lambda: b'{"events":[' + repeated(b"[],") + b"[]]}", 413),
+    "numbers": ("/v1/compare", lambda: b'{"urls":[' + repeated(b"1.5,") + b"1]}", 413),
+    "bad addresses": ("/v1/events", lambda: repeated(b'{"type":"page_deleted","url":"x"}\n'), 200),
+    "short links": ("/v1/events", lambda: repeated(FEW_LINKS), 200),
+    "a full page": (
+        "/v1/events",
+        lambda: FEW_LINKS[:-3] + repeated(b',{"url":"http://b/1"%b}' % (b" " * 300)) + b"]}",
+        200,
+    ),
+    "an overfull page": ("/v1/events", lambda: FEW_LINKS[:-3] + repeated(b',{"url":"a"}') + b"]}", 200),
+}
+
+
+@pytest.mark.parametrize("shape", BODIES)
+def test_a_large_body_takes_a_small_multiple_of_its_size(service, shape):
+    path, body, status = BODIES[shape]
+    processes = service.process.pid, service.scorer_pid
+    for pid in processes:
+        Path(f"/proc/{pid}/clear_refs").write_text("5")  # Starts the peak anew.
+    before = sum(memory_mib(pid, "VmHWM") for pid in processes)
+    assert service.request("POST", path, body()).status == status
+    assert sum(memory_mib(pid, "VmHWM") for pid in processes) - before < 7 * 29
+
+
+def test_a_page_of_addresses_full_of_percent_signs_holds_nothing_up(service):
+    urls = [f"https://percent.example/{n}{'%' * 7900}" for n in range(800)]
+    service.send([crawled("https://percent.example/", *urls)])
+    assert {rating["internal_links"] for rating in service.ratings(urls)} == {1}

@@ -22,10 +22,15 @@ def disk(tmp_path):
 
 
 def fill(disk, leaving_mib):
-    with (disk / f"ballast-{leaving_mib}").open("wb") as ballast:
-        os.posix_fallocate(ballast.fileno(), 0, shutil.disk_usage(disk).free - (leaving_mib << 20))
+    with (disk / "ballast").open("ab") as ballast:
+        if (more := shutil.disk_usage(disk).free - (leaving_mib << 20)) > 0:
+            os.posix_fallocate(ballast.fileno(), ballast.tell(), more)
 
 
 def free(disk):
-    for ballast in disk.glob("ballast-*"):
-        ballast.unlink()
+    (disk / "ballast").unlink()
+
+
+def files_holding(folder, text):
+    """A random text cannot be compressed, so it stands in the store's files as it is."""
+    return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]

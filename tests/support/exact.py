@@ -51,6 +51,9 @@ class Exact:
         if kind == "domain_baseline":
             self.baselines[default_identity().domain(event["domain"])] = event["rating"]
             return
+        if kind == "site_forgotten":
+            self._forget(default_identity().domain(event["site"]))
+            return
         source = self._key(event.get("source") or event["url"])
         target = self._key(event["target"]) if "target" in event else None
         if source == target:
@@ -76,6 +79,16 @@ class Exact:
                     continue
                 if target != source:
                     self.links[source][target] = self.links[source].get(target) or _followed(link.get("rel"))
+
+    def _forget(self, site):
+        self.baselines.pop(site, None)
+        for source, targets in self.links.items():
+            is_own = self.pages[source].domain == site
+            self.links[source] = (
+                {} if is_own else {t: f for t, f in targets.items() if self.pages[t].domain != site}
+            )
+            if is_own or (self.status.get(source) == "redirect" and not self.links[source]):
+                self.status.pop(source, None)
 
     def _solve(self):
         keys = list(self.pages)

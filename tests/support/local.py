@@ -4,7 +4,6 @@ import msgspec
 
 from ripplerank_ingest.events import Event
 from ripplerank_scorer.index import Index
-from ripplerank_scorer.protocol import VIEW
 from ripplerank_scorer.view.reader import View
 
 from .exact import Exact
@@ -39,6 +38,10 @@ def baseline(domain, rating):
     return {"type": "domain_baseline", "domain": domain, "rating": rating}
 
 
+def forgotten(site):
+    return {"type": "site_forgotten", "site": site}
+
+
 class Local:
     def __init__(self, data, assumed_links=None, **options):
         data.mkdir(exist_ok=True)
@@ -50,7 +53,7 @@ class Local:
     def open(self):
         self.index = Index(*self._arguments, **self._options)
         self.graph = self.index.graph
-        self.view = View(self.index.data / VIEW)
+        self.view = View(self.graph.folder)
 
     def __enter__(self):
         return self
@@ -61,6 +64,7 @@ class Local:
     def send(self, events):
         errors = self.index.apply(structs(events))
         self.index.commit()
+        self.index.tidy()
         self.history += [event for at, event in enumerate(events) if at not in errors]
         return errors
 
