@@ -52,8 +52,14 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.command("import")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and change nothing.")
-@click.option("--replace", is_flag=True, help="Remove the links of a table's source pages that it lacks.")
-@click.option("--accept-loss", is_flag=True, help="Go ahead with removals that look like a mistake.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Remove what a table lacks: a crawl's other links on its pages, or other backlinks to its targets.",
+)
+@click.option(
+    "--accept-loss", is_flag=True, help="Let --replace go ahead with a table that looks incomplete."
+)
 @click.option(
     "--top",
     type=click.IntRange(1),
@@ -146,8 +152,10 @@ def _describe(report: Report) -> Iterator[str]:
         known = f", {report.links_known:,} already known" if report.links_known else ""
         yield _line("Links", f"{report.links_added:,} added, {report.links_removed:,} removed{known}")
     if report.links_lacking:
-        advice = "× a known link from one of its source pages that it lacks; --replace removes these"
-        yield _line("Kept", f"{report.links_lacking:,} {advice}")
+        options = "--replace --accept-loss" if report.doubt else "--replace"
+        yield _line("Kept", f"{report.links_lacking:,} × a known link that it lacks; {options} removes these")
+    if report.doubt and not report.error:
+        yield _line("Warning", f"it may be incomplete: {report.doubt}")
     yield from (_line(title, f"{count:,}") for title, count in others.items() if count)
     for title, tallies in (("Skipped", report.skipped), ("Warning", report.warnings)):
         for cause, tally in sorted(tallies.items(), key=lambda item: -item[1].count):

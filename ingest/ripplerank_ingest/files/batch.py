@@ -34,6 +34,11 @@ class Parsed[T](NamedTuple):
         distinct = np.fromiter((value or 0 for value in self.values), dtype, len(self.values))
         return distinct.take(self.codes)
 
+    def among(self, rows: Mask) -> list[T]:
+        """The distinct values of these rows."""
+        values = (self.values[code] for code in np.unique(self.codes[rows]).tolist())
+        return [value for value in values if value is not None]
+
     def strings(self) -> pa.Array:
         return pa.array(self.values, pa.string()).take(self.codes)
 
@@ -49,6 +54,7 @@ class Batch:
         self._layout = layout
         self._report = report
         self.usable: Mask = reduce(np.logical_or, map(self.is_filled, columns))
+        self.rejected: Mask = np.zeros_like(self.usable)
         report.read += int(self.usable.sum())
         role = next(role for role in reversed(layout.format.required) if role in columns)
         repeats = to_numpy(pc.equal(self.text(role), string(layout.column_name(role))))
@@ -114,6 +120,7 @@ class Batch:
 
     def _drop(self, rows: Mask, role: str, errors: Sequence[ValueError]) -> None:
         name = self._name(role)
+        self.rejected[rows] = [not isinstance(error, Skip) for error in errors]
         for number, error in zip(self.numbers[rows].tolist(), errors, strict=True):
             if isinstance(error, Skip):
                 self._report.skip(str(error)).add(number)

@@ -2,7 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
+
+
+class TableKind(Enum):
+    """What a table lists in full, which is all that `--replace` may remove from."""
+
+    CRAWL = auto()
+    """The links on its source pages."""
+    BACKLINKS = auto()
+    """The links from other sites into its target sites, and into what redirects to them."""
+    REDIRECTS = auto()
+    RATINGS = auto()
 
 
 class Kind(IntEnum):
@@ -18,11 +29,16 @@ class Kind(IntEnum):
     """The page answered 200."""
     MOVED = 7
     """The page answered 3xx, and the row does not say where to."""
+    UNREAD_LINK = 8
+    """The page has a link whose target cannot be read."""
+    KNOWN_LINK = 9
+    """Not from a row: the index holds this link."""
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
+    kind: TableKind
     columns: Mapping[str, tuple[str, ...]]
     """By role, the names that the column goes by, the best first."""
     required: tuple[str, ...] = ("source", "target")
@@ -35,7 +51,7 @@ class Format:
 
     @property
     def has_links(self) -> bool:
-        return "source" in self.required
+        return self.kind is not TableKind.RATINGS
 
 
 _LINKS = {
@@ -52,15 +68,19 @@ _LINKS = {
     "first-seen": ("first seen", "first indexed date"),
 }
 
-LINK_TABLE = Format("table of links", _LINKS)
+LINK_TABLE = Format("table of links", TableKind.CRAWL, _LINKS)
 RANKED_DOMAINS = Format(
-    "ranked domains", {"rank": ("global rank", "rank"), "domain": ("domain",)}, required=("rank", "domain")
+    "ranked domains",
+    TableKind.RATINGS,
+    {"rank": ("global rank", "rank"), "domain": ("domain",)},
+    required=("rank", "domain"),
 )
 
 # The first that fits a header is taken.
 FORMATS = (
     Format(
         "Screaming Frog links",
+        TableKind.CRAWL,
         _LINKS | {"type": ("type",), "target": ("destination",), "status": ("status code", "code de statut")},
         required=("type", "source", "target"),
         types={
@@ -72,12 +92,14 @@ FORMATS = (
     ),
     Format(
         "Screaming Frog response codes",
+        TableKind.REDIRECTS,
         {"source": ("address",), "target": ("redirect url", "redirect uri")},
         mark="status code",
         other_types=Kind.REDIRECT,
     ),
     Format(
         "Ahrefs backlinks",
+        TableKind.BACKLINKS,
         _LINKS
         | {
             "source": ("referring page url",),
@@ -89,21 +111,34 @@ FORMATS = (
         mark="referring page url",
         types={"redirect": Kind.REDIRECT, "canonical": Kind.CANONICAL},
     ),
-    Format("Semrush backlinks", _LINKS, mark="lost link"),
-    Format("Majestic backlinks", _LINKS, mark="flag nofollow"),
+    Format("Semrush backlinks", TableKind.BACKLINKS, _LINKS, mark="lost link"),
+    Format("Majestic backlinks", TableKind.BACKLINKS, _LINKS, mark="flag nofollow"),
     LINK_TABLE,
-    Format("Search Console links", _LINKS | {"source": ("linking page",)}, required=("source",)),
+    Format(
+        "Search Console links",
+        TableKind.BACKLINKS,
+        _LINKS | {"source": ("linking page",)},
+        required=("source",),
+    ),
     Format(
         "rated domains",
+        TableKind.RATINGS,
         {"domain": ("domain", "target"), "rating": ("dr", "domain rating")},
         required=("domain", "rating"),
     ),
     Format(
         "Common Crawl ranks",
+        TableKind.RATINGS,
         {"rank": ("harmonicc pos",), "reversed-domain": ("host rev",)},
         required=("rank", "reversed-domain"),
     ),
-    Format("Majestic Million", RANKED_DOMAINS.columns, RANKED_DOMAINS.required, mark="global rank"),
+    Format(
+        "Majestic Million",
+        TableKind.RATINGS,
+        RANKED_DOMAINS.columns,
+        RANKED_DOMAINS.required,
+        mark="global rank",
+    ),
     RANKED_DOMAINS,
 )
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from ..destination import Destination
 from ..identity import Identity
 from .event_files import event_lines, holds_events, warc_lines
+from .formats import TableKind
 from .options import Options
 from .report import BadFile, Damaged, Report
 from .sender import Sender
@@ -116,20 +117,32 @@ class Importer:
     def _take_table(self, table: Table, report: Report) -> None:
         """A table is read to its end before anything is sent, since any row can overrule an earlier one."""
         from .baselines import read_baselines
-        from .link_pages import LinkPages
-        from .link_rows import LinkRows
 
         report.format = table.layout.format.name
         with Sender(self.destination, report) as sender:
             if table.layout.format.has_links:
-                rows = LinkRows(table, self.identity, self.options, report)
-                _refuse_if_useless(rows.facts.rows, report)
-                rows.baselines.send(sender, report, self.progress)
-                LinkPages(rows, sender, report, replace=self.options.replace).send(self.progress)
+                self._take_links(table, sender, report)
             else:
                 baselines = read_baselines(table, self.identity, self.options.top, report)
                 _refuse_if_useless(baselines.rows, report)
                 baselines.send(sender, report, self.progress, repeats="the domain has a higher or equal row")
+        if self.options.replace and table.layout.kind in (TableKind.REDIRECTS, TableKind.RATINGS):
+            report.note("Only a crawl or a table of backlinks has links for --replace to remove.")
+
+    def _take_links(self, table: Table, sender: Sender, report: Report) -> None:
+        from .backlinks import Backlinks
+        from .lacking import Lacking, crawl_doubt
+        from .link_pages import LinkPages
+        from .link_rows import LinkRows
+
+        rows = LinkRows(table, self.identity, self.options, report)
+        _refuse_if_useless(rows.usable, report)
+        with Lacking(self.options, report) as lacking, Backlinks(rows, report) as backlinks:
+            backlinks.fetch(self.destination, self.options, self.progress)
+            rows.baselines.send(sender, report, self.progress)
+            LinkPages(rows, sender, report, lacking, backlinks).send(self.progress)
+            doubt = crawl_doubt(report) if rows.kind is TableKind.CRAWL else backlinks.find_lacking(lacking)
+            lacking.settle(sender, doubt, rows.hiding_rejects)
 
 
 def _refuse_if_useless(usable_rows: int, report: Report) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from . import cells
-from .formats import FORMATS, LINK_TABLE, RANKED_DOMAINS, Format
+from .formats import FORMATS, LINK_TABLE, RANKED_DOMAINS, Format, TableKind
 from .options import Options
 from .report import BadFile, quote
 
@@ -22,6 +22,13 @@ class Layout:
     """As long as a row, and blank if the table has no header."""
     rows_before: int
     """The header and whatever stands above it."""
+
+    @property
+    def kind(self) -> TableKind:
+        """Links that all take their target from `--target` are that page's backlinks, in any format."""
+        if self.format.kind is TableKind.CRAWL and "target" not in self.columns:
+            return TableKind.BACKLINKS
+        return self.format.kind
 
     def column_name(self, role: str) -> str:
         position = self.columns[role]

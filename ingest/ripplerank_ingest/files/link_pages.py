@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 from ..destination import KnownPage
 from ..events import Event, LinkAdded, LinkRemoved, PageDeleted, PageRedirected, is_followed
 from ..forget import unlink
-from .formats import Kind
+from .backlinks import Backlinks
+from .formats import Kind, TableKind
+from .lacking import Lacking
 from .link_rows import LinkRows
 from .report import Report
 from .sender import Sender, targets_of
@@ -49,14 +51,30 @@ class _Page(msgspec.Struct, gc=False):
     """By kind, spelling and target."""
     answering: set[str] = set()
     """The spellings that were seen to answer 200, or to hold links."""
+    known_backlinks: list[Fact] = []
+    has_unread_link: bool = False
+
+    def note(self, fact: Fact) -> None:
+        """Take any fact but a live link."""
+        if fact.kind == Kind.KNOWN_LINK:
+            self.known_backlinks.append(fact)
+        elif fact.kind == Kind.UNREAD_LINK:
+            self.has_unread_link = True
+        else:
+            self.others.setdefault((fact.kind, fact.url, fact.target_key), fact)
 
 
 class LinkPages:
-    def __init__(self, rows: LinkRows, sender: Sender, report: Report, *, replace: bool) -> None:
+    """Sends what the rows say. What they leave out goes to `lacking` for a crawl, and else to `backlinks`."""
+
+    def __init__(
+        self, rows: LinkRows, sender: Sender, report: Report, lacking: Lacking, backlinks: Backlinks
+    ) -> None:
         self._rows = rows
         self._sender = sender
         self._report = report
-        self._replace = replace
+        self._lacking = lacking
+        self._backlinks = backlinks
         self._events: list[Event] = []
         self._event_rows: list[int] = []
 
@@ -66,6 +84,8 @@ class LinkPages:
                 self._end(page, ending, known)
             elif page.links or page.others:
                 self._link(page, known)
+            if page.known_backlinks:
+                self._compare_backlinks(page, has_ended=bool(ending))
             if len(self._events) >= 2_000:
                 self._flush()
         self._flush()
@@ -84,7 +104,7 @@ class LinkPages:
             _note_answers(answers, pages)
             for page in pages.values():
                 group.append(page)
-                size += len(page.links)
+                size += len(page.links) + len(page.known_backlinks)
                 if len(group) >= _GROUP_PAGES or size >= _GROUP_FACTS:
                     yield group
                     group, size = [], 0
@@ -101,7 +121,7 @@ class LinkPages:
                 page = pages.get(fact.key) or pages.setdefault(fact.key, _Page(fact.url))
                 linking = None if fact.kind else fact.url
                 if fact.kind:
-                    page.others.setdefault((fact.kind, fact.url, fact.target_key), fact)
+                    page.note(fact)
                     continue
                 page.answering.add(fact.url)
             if (first := page.links.setdefault(fact.target_key, fact)) is not fact:
@@ -130,7 +150,7 @@ class LinkPages:
         ]
         ended = {self._spelling(fact.url) for fact in claims if not self._names_itself(fact)}
         answering = set(page.answering)
-        if known and known.links and not self._replace:
+        if known and known.links:
             answering.add(known.url)
         survives = not ended.issuperset(map(self._spelling, answering))
         endings, moves = [], []
@@ -168,6 +188,7 @@ class LinkPages:
             self._report.links_known += kept
             self._report.links_added += 1 - kept
             self._emit([PageRedirected(ending.url, ending.target)], ending.row)
+            self._backlinks.redirect(ending.key, ending.target)
 
     def _link(self, page: _Page, known: KnownPage | None) -> None:
         report, links = self._report, page.links
@@ -175,9 +196,10 @@ class LinkPages:
         first = next(iter(links.values()), None)
         if first and (loop := links.pop(first.key, None)):
             report.skip("a link from a page to itself").add(loop.row)
-        if links and known and known.redirects_to:
+        if first and links and known and known.redirects_to:
             # A link from a redirect makes it a live page again.
             report.links_removed += 1
+            self._backlinks.end_redirect(first.key)
             known = None
         already = stale.keys() & links.keys() if stale else ()
         report.links_known += len(already)
@@ -187,7 +209,6 @@ class LinkPages:
         for fact in page.others.values():
             if fact.kind in (Kind.LOST_LINK, Kind.LOST_REDIRECT):
                 self._lose(fact, page, known, stale)
-                first = first or fact
 
         # A bare pair of addresses must not erase the `rel` and the anchor that the index has.
         sent = (
@@ -201,11 +222,14 @@ class LinkPages:
             for f in sent
         ]
         self._event_rows += [fact.row for fact in sent]
-        if first and self._replace:
-            report.links_removed += len(stale)
-            self._emit([LinkRemoved(page.url, url) for url in stale.values()], first.row)
-        elif first:
-            report.links_lacking += len(stale)
+        if stale and first and self._rows.kind is TableKind.CRAWL and not page.has_unread_link:
+            self._lacking.add(page.url, stale.values())
+
+    def _compare_backlinks(self, page: _Page, *, has_ended: bool) -> None:
+        lost = {fact.target_key for fact in page.others.values() if fact.kind == Kind.LOST_LINK}
+        for link in page.known_backlinks:
+            is_listed = link.target_key in page.links or link.target_key in lost
+            self._backlinks.add(link.url, link.target, is_listed or has_ended or page.has_unread_link)
 
     def _lose(self, fact: Fact, page: _Page, known: KnownPage | None, stale: dict[str, str]) -> None:
         redirect = known.redirects_to if known and fact.kind == Kind.LOST_REDIRECT else None
@@ -218,6 +242,7 @@ class LinkPages:
         elif redirect and self._rows.page(redirect).key == fact.target_key:
             self._report.links_removed += 1
             self._emit(unlink(fact.url, fact.target), fact.row)
+            self._backlinks.end_redirect(fact.key)
         else:
             self._report.skip("a lost link that the index does not have").add(fact.row)
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..events import is_followed
 from ..identity import Identity, Page, with_scheme
@@ -18,9 +19,9 @@ from . import cells
 from .baselines import Baselines
 from .batch import Batch, Mask, Parsed, string, to_numpy
 from .dates import TIME_OF_DAY, Dates
-from .formats import Kind
+from .formats import Kind, TableKind
 from .options import Options
-from .report import BadFile, Report, quote
+from .report import Report, quote
 from .spill import Spill
 from .tables import Table
 
@@ -60,27 +61,33 @@ class LinkRows:
         )
         self.has_details = bool(_DETAILS & table.layout.columns.keys())
         """Whether the table says more of a link than that it exists."""
+        self.usable = 0
+        """The rows that were neither skipped nor rejected."""
+        self.kind = table.layout.kind
+        self.target_sites: dict[str, set[str]] = {}
+        """Of a backlink table: the domains that its live rows lead to, each with up to two of their pages."""
+        self.redirecting_sites: set[str] = set()
+        """Of a backlink table: the domains in which its rows show a redirect."""
         self._is_tenant = lru_cache(1 << 16)(identity.is_under_private_suffix)
         self._layout = table.layout
         self._options = options
         self._report = report
         self._other_types: set[str] = set()
-        self._ambiguous_row = self._bad_addresses = 0
+        self._ambiguous_row = self._harmless_rejects = 0
         for batch in table.batches:
             self._read(batch)
         self.dates.settle(self._ambiguous_row)
-        if options.replace and report.rejected > self._bad_addresses:
-            raise BadFile("--replace would remove the links of the rejected rows; mend them, or leave it out")
+        self.hiding_rejects = report.rejected - self._harmless_rejects
+        """The rejected rows that may stand for a link that the table seems to lack."""
 
     def _read(self, batch: Batch) -> None:
         kinds = batch.parse("type", self._kind).array(np.int8)
         if "target" not in self._layout.columns:
             batch.rewrite("target", pa.repeat(string(self._options.target), len(kinds)))
-        elif self._layout.format.other_types is Kind.REDIRECT:
+        elif self.kind is TableKind.REDIRECTS:
             batch.skip(~batch.is_filled("target"), "no redirect")
-        rejected = self._report.rejected
         sources, targets = batch.parse("source", self.page), batch.parse("target", self.page)
-        self._bad_addresses += self._report.rejected - rejected
+        bad_addresses = batch.rejected.copy()
         chains = batch.parse("chain", self._hops)
         lost = batch.parse("lost", cells.flag).array(bool)
         lost |= batch.parse("lost-reason", cells.is_filled).array(bool)
@@ -95,6 +102,10 @@ class LinkRows:
             **_anchors(batch),
             "first_seen": self._first_seen(batch),
         }
+        if bad_addresses.any():
+            self._add_unread(batch, bad_addresses, sources, facts)
+        if self.kind is TableKind.BACKLINKS:
+            self._note_sites(batch.usable & ~lost, kinds, sources, targets, chains)
         if "status" in self._layout.columns:
             self._add_statuses(batch, facts["target_key"], facts["target"])
         if "source-rating" in self._layout.columns:
@@ -109,11 +120,35 @@ class LinkRows:
                 first_hops.map(self.page).map(_key).strings(), facts["target_key"]
             )
         self._add(batch, batch.usable, facts)
+        self.usable += int(batch.usable.sum())
 
     def _add(self, batch: Batch, rows: Mask, facts: Mapping[str, Any]) -> None:
         given = {"row": batch.numbers, **facts}
         columns = [given.get(field.name, pa.nulls(len(rows), field.type)) for field in FACTS]
         self.facts.add(pa.record_batch(columns, schema=FACTS).filter(rows))
+
+    def _add_unread(self, batch: Batch, rows: Mask, sources: Parsed[Page], facts: Mapping[str, Any]) -> None:
+        """A page with an unreadable target keeps its links. A row with no source is outside a crawl's scope."""
+        placed = rows & sources.map(bool).array(bool)
+        kinds = np.full(len(rows), Kind.UNREAD_LINK, np.int8)
+        self._add(batch, placed, {"key": facts["key"], "url": facts["url"], "kind": kinds})
+        self._harmless_rejects += int((placed if self.kind is TableKind.BACKLINKS else rows).sum())
+
+    def _note_sites(
+        self,
+        live: Mask,
+        kinds: NDArray[np.int8],
+        sources: Parsed[Page],
+        targets: Parsed[Page],
+        chains: Parsed[list[str]],
+    ) -> None:
+        for target in targets.among(live):
+            if len(pages := self.target_sites.setdefault(target.domain, set())) < 2:
+                pages.add(target.key)
+        self.redirecting_sites.update(
+            (source.domain for source in sources.among(live & (kinds != Kind.LINK))),
+            (self.page(hop).domain for chain in chains.among(live) for hop in chain),
+        )
 
     def _kind(self, text: str) -> Kind:
         format, word = self._layout.format, cells.keyword(text)

@@ -12,7 +12,7 @@ DEFAULT_TOP = 10_000_000
 class Options:
     dry_run: bool = False
     replace: bool = False
-    """Remove the known links from a table's source pages that the table lacks."""
+    """Remove the known links that a table lacks, within the scope of its `TableKind`."""
     accept_loss: bool = False
     """Go ahead with removals that look like a mistake."""
     columns: Mapping[str, str] = field(default_factory=dict)

@@ -12,16 +12,16 @@ REJECTS_LISTED = 100
 
 
 class BadFile(ValueError):
-    """The file cannot be imported, or not to its end. The message names the cause and the mend."""
+    """The file cannot be imported, or not to its end. The message names the cause and the fix."""
 
     def after(self, unit: str, number: int) -> Self:
         """The same fault, with how far the reading got."""
-        cause, semicolon, mend = str(self).partition(";")
-        return type(self)(f"{cause} after {unit} {number:,}{semicolon}{mend}")
+        cause, semicolon, fix = str(self).partition(";")
+        return type(self)(f"{cause} after {unit} {number:,}{semicolon}{fix}")
 
 
 class Damaged(BadFile):
-    """The file breaks off. The message has only the cause, since the mend depends on what was kept."""
+    """The file breaks off. The message has only the cause, since the fix depends on what was kept."""
 
 
 class Tally(msgspec.Struct):
@@ -50,7 +50,9 @@ class Report(msgspec.Struct):
     links_removed: int = 0
     links_known: int = 0
     links_lacking: int = 0
-    """Known links from the table's source pages that it does not list, and that stay."""
+    """Known links within the table's scope that it does not list, and that stay."""
+    doubt: str | None = None
+    """Why the table may be incomplete, so that removing what it lacks needs `--accept-loss`."""
     redirects: int = 0
     pages_gone: int = 0
     baselines: int = 0

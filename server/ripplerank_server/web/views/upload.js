@@ -166,8 +166,9 @@ function account(/** @type {any} */ report) {
       .slice(0, REJECTS_SHOWN)
       .map((/** @type {any} */ { line, error }) => `Rejected ${report.unit} ${whole(line)}: ${error}`),
     ...(report.links_lacking
-      ? [`Kept ${some(report.links_lacking, "known link")} from its pages that it does not list`]
+      ? [`Kept ${some(report.links_lacking, "known link")} that it does not list`]
       : []),
+    ...(report.doubt ? [`It may be incomplete: ${report.doubt}`] : []),
     ...report.notes,
   ];
   return [
