@@ -1,5 +1,10 @@
 /** @typedef {string | number | null | undefined} Cell */
 
+// A spreadsheet set to split on semicolons or tabs ignores our quotes, and starts a cell after each of those and
+// each line end. What may stand before a formula's sign includes none of them, so no text is scanned twice.
+// The server's tables.py has the same rule.
+const FORMULA_START = /^(?=[\t\r\n])|(?<![^;\t\r\n])(?=[[\s\p{Cc}"]--[\t\r\n]]*[\-=+@＝＋－＠])/gv;
+
 /** A CSV file that spreadsheets open as UTF-8, and in which no text can become a formula. */
 export function toCsv(/** @type {Cell[][]} */ rows) {
   return `\ufeff${rows.map((row) => `${row.map(quote).join(",")}\r\n`).join("")}`;
@@ -7,7 +12,6 @@ export function toCsv(/** @type {Cell[][]} */ rows) {
 
 function quote(/** @type {Cell} */ cell) {
   if (typeof cell !== "string") return String(cell ?? "");
-  // A spreadsheet set to split on semicolons or tabs ignores our quotes, and starts a cell after each.
-  const inert = cell.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@])/g, "'");
+  const inert = cell.replace(FORMULA_START, "'");
   return `"${inert.replaceAll('"', '""')}"`;
 }
