@@ -4,9 +4,13 @@ import math
 import re
 import unicodedata
 
+from ..events import is_followed
 from ..identity import with_scheme
+from ..limits import MAX_ANCHOR_CHARS, MAX_URL_BYTES
 from .report import quote
 
+# No name, flag or number is longer. Normalising can make text 18 times as long, and sorts each run of accents.
+MAX_NORMALISED_CHARS = 256
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "vrai", "oui", "wahr", "ja", "verdadero", "vero"), True),
     **dict.fromkeys(("false", "no", "n", "faux", "non", "falsch", "nein", "falso"), False),
@@ -30,7 +34,7 @@ class Skip(ValueError):
 
 def keyword(text: str) -> str:
     """A column name or a keyword without its letter case, spaces and punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text)).casefold()
+    return _NOT_ALPHANUMERIC.sub("", _plain(text)).casefold()
 
 
 def is_filled(text: str) -> bool:
@@ -38,7 +42,8 @@ def is_filled(text: str) -> bool:
 
 
 def is_address(text: str) -> bool:
-    return text[:8].lower().startswith(("https://", "http://")) or bool(_BARE_ADDRESS.match(text))
+    start = text[:MAX_URL_BYTES]  # The pattern needs memory for each label that it passes.
+    return start[:8].lower().startswith(("https://", "http://")) or bool(_BARE_ADDRESS.match(start))
 
 
 def address(text: str) -> str:
@@ -65,8 +70,14 @@ def flag(text: str, default: bool = False) -> bool:
 
 
 def rel(text: str) -> str:
-    """The words of a `rel` attribute, however they were joined."""
-    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text)))
+    """The words of a `rel` attribute, however they were joined. Cutting a long one never makes it followed."""
+    words = dict.fromkeys(_plain(word[0]) for word in _WORD.finditer(text))
+    joined = " ".join(words)
+    return (
+        joined
+        if len(joined) <= MAX_ANCHOR_CHARS
+        else " ".join(sorted(words, key=is_followed))[:MAX_ANCHOR_CHARS]
+    )
 
 
 def rating(text: str) -> float:
@@ -79,7 +90,7 @@ def rating(text: str) -> float:
 
 def whole_number(text: str) -> int:
     """A rank or a status code has no fraction, so a mark before three digits separates thousands."""
-    plain = unicodedata.normalize("NFKC", text)
+    plain = _plain(text)
     value = _number(re.sub(r"\D", "", plain) if _THOUSANDS.fullmatch(plain) else plain)
     if not (value.is_integer() and 1 <= value < 2**53):
         raise ValueError(f"{quote(text)} is not a whole number from 1 up")
@@ -88,6 +99,12 @@ def whole_number(text: str) -> int:
 
 def _number(text: str) -> float:
     try:
-        return float(unicodedata.normalize("NFKC", text).replace(",", "."))
+        return float(_plain(text).replace(",", "."))
     except ValueError:
         return math.nan
+
+
+def _plain(text: str) -> str:
+    """Full-width and other variant forms become ordinary ones. Text that is cut ends in a mark that no number has."""
+    cut = "…" if len(text) > MAX_NORMALISED_CHARS else ""
+    return unicodedata.normalize("NFKC", text[:MAX_NORMALISED_CHARS]) + cut

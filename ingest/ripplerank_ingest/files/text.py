@@ -27,26 +27,31 @@ def line_blocks(stream: Stream, encoding: str | None, report: Report) -> Iterato
     If the stream is damaged, the whole lines before the damage come first, and then `Damaged` is raised.
     """
     pending = bytearray()
+    searched = 0  # A long line may come in many small pieces, and must not be searched again for each.
     try:
         for piece in _pieces(stream, encoding or json.detect_encoding(stream.head)):
             pending += piece
-            while len(pending) >= BLOCK_BYTES and (end := _end_of_lines(pending)):
+            while len(pending) >= BLOCK_BYTES:
+                if not (end := _end_of_lines(pending, searched)):
+                    searched = len(pending) - 1
+                    break
                 yield _tidy(pending[:end], report)
                 del pending[:end]
+                searched = 0
             if len(pending) >= MAX_MESSAGE_BYTES:
                 raise BadFile(f"a line is longer than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
     except Damaged:
-        if end := _end_of_lines(pending):
+        if end := _end_of_lines(pending, searched):
             yield _tidy(pending[:end], report)
         raise
     if pending:
         yield _tidy(pending, report)
 
 
-def _end_of_lines(pending: bytearray) -> int:
+def _end_of_lines(pending: bytearray, start: int) -> int:
     """A block fits in one request, and does not end in a CR that may be half of a line end."""
     limit = min(len(pending), MAX_MESSAGE_BYTES)
-    return pending.rfind(b"\n", 0, limit) + 1 or pending.rfind(b"\r", 0, limit - 1) + 1
+    return pending.rfind(b"\n", start, limit) + 1 or pending.rfind(b"\r", start, limit - 1) + 1
 
 
 def _pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
