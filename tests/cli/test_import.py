@@ -97,6 +97,19 @@ def test_a_cut_off_file_reports_what_it_gave_and_fails(service):
     assert "cut off after line 2" in done.stderr
 
 
+def test_replace_says_what_it_holds_back_and_how_to_confirm(service):
+    rows = [f"https://blog.example/{n},https://shop.example/\n" for n in range(3)]
+    header = "Referring page URL,Target URL\n"
+    service.cli("import", "-", input=header + "".join(rows))
+    done = service.cli("import", "--replace", "-", input=header + rows[0])
+    assert done.returncode == 1
+    assert "2 × a known link that it lacks; --replace --accept-loss removes these" in done.stdout
+    assert "it lacks 2 of the 3 known backlinks of shop.example" in done.stderr
+
+    done = service.cli("import", "--replace", "--accept-loss", "-", input=header + rows[0])
+    assert (done.returncode, service.rating("shop.example")["backlinks"]) == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

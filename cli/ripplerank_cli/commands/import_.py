@@ -1,4 +1,5 @@
 import gc
+import signal
 import sys
 from collections.abc import Iterator
 from typing import Any, get_args
@@ -121,6 +122,8 @@ def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[Report]
     # Rows make many objects and no cycles, and the threads that talk to the index must not wait 5 ms for each turn.
     gc.set_threshold(200_000)
     sys.setswitchinterval(0.0005)
+    # Unwinding ends the process that reads a zip file, and deletes the file's temporary copy.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     reports = Importer(api, api.changes, default_identity(), options, show).run(files)
     while True:
         with progress("none") as display:

@@ -21,6 +21,7 @@ from .layout import HEAD_ROWS
 from .link_rows import FACTS, LinkRows
 from .options import Options
 from .report import Report
+from .sheets import MAX_ROWS
 from .source import Progress
 
 MAX_REDIRECT_HOPS = 20
@@ -29,7 +30,7 @@ MAX_COUNTED_LINKS = 50_000
 MAX_COUNTED_SITES = 50
 # Vendors cap an export at some multiple of this, and a spreadsheet at its last row.
 _ROUND_ROWS = 100
-_FULL_SHEET = range(1_048_576 - HEAD_ROWS, 1_048_576 + 1)
+_FULL_SHEET = range(MAX_ROWS - HEAD_ROWS, MAX_ROWS + 1)
 _BATCH_LINKS = 10_000
 _decode = msgspec.json.Decoder(tuple[str, str, bool]).decode
 

@@ -62,12 +62,17 @@ class Batch:
 
     @classmethod
     def of_rows(
-        cls, numbers: Sequence[int], rows: Sequence[Sequence[str]], layout: Layout, report: Report
+        cls,
+        numbers: Sequence[int],
+        rows: Sequence[Sequence[str]],
+        places: Mapping[str, int],
+        layout: Layout,
+        report: Report,
     ) -> Batch:
-        """The cells that a short row lacks are empty."""
+        """`places` says where in a row each role's cell is. The cells that a short row lacks are empty."""
         columns = {
             role: pa.array([row[i] if i < len(row) else "" for row in rows], pa.string())
-            for role, i in layout.columns.items()
+            for role, i in places.items()
         }
         return cls(np.array(numbers, np.int64), columns, layout, report)
 

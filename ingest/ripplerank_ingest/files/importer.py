@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING
 
 from ..destination import Destination
 from ..identity import Identity
+from .archive import Archive
 from .event_files import event_lines, holds_events, warc_lines
 from .formats import TableKind
 from .options import Options
 from .report import BadFile, Damaged, Report
 from .sender import Sender
-from .source import STANDARD_INPUT, Progress, Stream, Workbook, can_reopen, open_source
+from .source import STANDARD_INPUT, Progress, Stream, can_reopen, open_source
 from .text import line_blocks
 
 if TYPE_CHECKING:
@@ -64,8 +65,8 @@ class Importer:
             report.error = str(error)
         return report
 
-    def _recognise(self, content: Stream | Workbook, report: Report) -> Callable[[], None]:
-        if isinstance(content, Workbook):
+    def _recognise(self, content: Stream | Archive, report: Report) -> Callable[[], None]:
+        if isinstance(content, Archive):
             from .workbook import read_workbook
 
             return partial(

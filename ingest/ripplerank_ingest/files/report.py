@@ -23,6 +23,10 @@ class BadFile(ValueError):
 class Damaged(BadFile):
     """The file breaks off. The message has only the cause, since the fix depends on what was kept."""
 
+    @classmethod
+    def by(cls, error: Exception) -> Self:
+        return cls("it is cut off" if isinstance(error, EOFError) else str(error))
+
 
 class Tally(msgspec.Struct):
     """How often something happened, and the first rows on which it did."""

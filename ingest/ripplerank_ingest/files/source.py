@@ -3,19 +3,19 @@
 import gzip
 import io
 import os
-import shutil
 import sys
 import tempfile
 import urllib.request
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from http.client import HTTPException
-from typing import IO, Any, NamedTuple
+from typing import Any
 
 import ada_url
 
+from .archive import Archive, copy_zip, list_contents, read_member
 from .report import BadFile, Damaged
 
 Progress = Callable[[str, int, int | None], None]
@@ -27,8 +27,7 @@ TIMEOUT_SECONDS = 60
 # Real exports shrink to a fiftieth at best. The allowance lets a small, repetitive file through.
 MAX_EXPANSION = 200
 EXPANSION_ALLOWANCE_BYTES = 64 << 20
-_BOMB = f"it unpacks to over {MAX_EXPANSION} times its size; if that is right, unpack it first"
-READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, HTTPException)
+_READ_ERRORS = (OSError, EOFError, zlib.error, HTTPException)
 
 
 class Stream(io.RawIOBase):
@@ -63,15 +62,18 @@ class Stream(io.RawIOBase):
     def _fetch(self, size: int) -> bytes:
         try:
             data = self._read(size)
-        except READ_ERRORS as error:
-            raise Damaged("it is cut off" if isinstance(error, EOFError) else str(error)) from None
+        except _READ_ERRORS as error:
+            raise Damaged.by(error) from None
         self.count += len(data)
         self._watch(self.count, size > 0 and not data)
         return data
 
 
-class Workbook(NamedTuple):
-    file: IO[bytes]
+def check_expansion(unpacked_bytes: int, packed_bytes: int) -> None:
+    if unpacked_bytes > MAX_EXPANSION * packed_bytes + EXPANSION_ALLOWANCE_BYTES:
+        raise BadFile(
+            f"it unpacks to over {MAX_EXPANSION} times its size; if that is right, import it as plain text"
+        )
 
 
 def is_address(name: str) -> bool:
@@ -84,8 +86,8 @@ def can_reopen(name: str) -> bool:
 
 
 @contextmanager
-def open_source(name: str, progress: Progress) -> Iterator[Stream | Workbook]:
-    """The content of a source, unpacked. Raises `BadFile`."""
+def open_source(name: str, progress: Progress) -> Iterator[Stream | Archive]:
+    """The content of a source, unpacked, or the archive if it is a workbook. Raises `BadFile`."""
     with ExitStack() as stack:
         file, size = _download(name, stack) if is_address(name) else _open_local(name, stack)
 
@@ -95,13 +97,12 @@ def open_source(name: str, progress: Progress) -> Iterator[Stream | Workbook]:
             progress("Reading", count, size)
 
         def watch_unpacked(count: int, ended: bool) -> None:
-            if count > MAX_EXPANSION * packed.count + EXPANSION_ALLOWANCE_BYTES:
-                raise BadFile(_BOMB)
+            check_expansion(count, packed.count)
 
         stream = packed = Stream(file.read1, watch_packed)
         if stream.head.startswith(b"\x1f\x8b"):
             stream = Stream(gzip.GzipFile(fileobj=packed).read1, watch_unpacked)
-        yield _unzip(stream, stack) if stream.head.startswith(b"PK\x03\x04") else stream
+        yield _unzip(stream, packed, stack) if stream.head.startswith(b"PK\x03\x04") else stream
 
 
 def _open_local(name: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | None]:
@@ -122,21 +123,15 @@ def _download(address: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | 
     return response, response.length
 
 
-def _unzip(stream: Stream, stack: ExitStack) -> Stream | Workbook:
+def _unzip(stream: Stream, packed: Stream, stack: ExitStack) -> Stream | Archive:
     # A zip file's index is at its end, so it cannot be read as it arrives.
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    shutil.copyfileobj(stream, copy)
-    try:
-        archive = zipfile.ZipFile(copy)
-        members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
-        if sum(m.file_size for m in members) > MAX_EXPANSION * stream.count + EXPANSION_ALLOWANCE_BYTES:
-            raise BadFile(_BOMB)
-        if "[Content_Types].xml" in archive.namelist():
-            return Workbook(copy)
-        if len(members) != 1:
-            raise BadFile(f"it is an archive of {len(members)} files; unpack it, or save it as CSV or .xlsx")
-        return Stream(archive.open(members[0]).read, lambda count, ended: None)
-    except (*READ_ERRORS, UnicodeError):
-        raise Damaged("the zip or .xlsx file has lost its index") from None
-    except RuntimeError:
-        raise BadFile("the archive is encrypted or packed in an unusual way; unpack it first") from None
+    copy = stack.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
+    copy_zip(stream.read, copy)
+    archive = stack.enter_context(closing(Archive(copy.name, packed.count)))
+    names, unpacked_bytes = archive.call(list_contents)
+    check_expansion(unpacked_bytes, packed.count)
+    if "[Content_Types].xml" in names:
+        return archive
+    if len(names) != 1:
+        raise BadFile(f"it is an archive of {len(names)} files; unpack it, or save it as CSV or .xlsx")
+    return Stream(partial(archive.call, read_member, names[0]), lambda count, ended: None)

@@ -111,7 +111,7 @@ class _Body:
         if short == [self._last_row] and not block.endswith((b"\n", b"\r")):
             self._last_row -= 1
             raise Damaged("it is cut off")
-        return Batch.of_rows(numbers, rows, self._layout, self._report)
+        return Batch.of_rows(numbers, rows, self._layout.columns, self._layout, self._report)
 
     def _rows(self, text: str) -> Iterator[list[str]]:
         lines = _lines(text)

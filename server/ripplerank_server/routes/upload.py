@@ -5,9 +5,12 @@ holds up no lookup, and its memory is given back.
 """
 
 import asyncio
+import contextlib
 import os
 import subprocess
 import sys
+import tempfile
+from subprocess import PIPE
 from typing import get_args
 
 import msgspec
@@ -22,6 +25,8 @@ from ..access import Right
 from ..node import Node
 from ..routing import json_response, route
 
+MAX_IMPORT_SECONDS = 600
+_GRACE_SECONDS = 2
 _IMPORT = (sys.executable, "-P", "-m", "ripplerank_cli", "import", "--json", "-")
 # An import counts its links by the change in the index's counters, and may take much memory.
 _one_at_a_time = asyncio.Lock()
@@ -37,7 +42,7 @@ async def upload(node: Node, request: web.BaseRequest) -> web.Response:
         running = folder.read_note(node.settings.data)
         if running is None:
             raise Refused("the service is starting or ending; try again shortly", 503)
-        return json_response(await asyncio.to_thread(_import, content, options, running))
+        return json_response(await run_import(content, options, running))
 
 
 def _options(node: Node, request: web.BaseRequest) -> list[str]:
@@ -52,14 +57,42 @@ def _options(node: Node, request: web.BaseRequest) -> list[str]:
     return options
 
 
-def _import(content: bytes, options: list[str], running: folder.Running) -> dict[str, object]:
+async def run_import(content: bytes, options: list[str], running: folder.Running) -> dict[str, object]:
+    """The command is ended at the time limit, and when this is cancelled, as it is when the service stops."""
     # Every option is also a variable, and one left in the server's environment must not steer an import.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RIPPLERANK_")}
     environment |= {"RIPPLERANK_SERVER": running.url, "RIPPLERANK_TOKEN": running.token}
-    done = subprocess.run([*_IMPORT, *options], input=content, capture_output=True, env=environment)
-    if not done.stdout:
-        cause = done.stderr.decode().strip().rpartition("\n")[2].removeprefix("Error: ")
+    # A command that has to be killed cannot delete its own temporary files.
+    with tempfile.TemporaryDirectory() as scratch:
+        environment["TMPDIR"] = scratch
+        process = subprocess.Popen(
+            [*_IMPORT, *options], stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment
+        )
+        try:
+            output, errors = await asyncio.wait_for(
+                asyncio.to_thread(process.communicate, content), MAX_IMPORT_SECONDS
+            )
+        except TimeoutError:
+            raise Refused(
+                f"the import was stopped after {MAX_IMPORT_SECONDS} seconds, and may have added part of the file; "
+                "use `ripplerank import FILE`",
+                413,
+            ) from None
+        finally:
+            # A stopping service cancels this a second time, and then waits for its threads.
+            await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, _end, process))
+    if not output:
+        cause = errors.decode().strip().rpartition("\n")[2].removeprefix("Error: ")
         raise Refused(cause or "the import was stopped; try `ripplerank import FILE`", 503)
-    report = msgspec.json.decode(done.stdout, type=dict[str, object])
+    report = msgspec.json.decode(output, type=dict[str, object])
     del report["file"]
     return report
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """SIGTERM comes first, since only the command can end its own child, which is in another process group."""
+    process.terminate()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(_GRACE_SECONDS)
+    process.kill()
+    process.wait()
