@@ -100,8 +100,10 @@ class Backlinks:
         for site, count in missing.most_common():
             if 2 * count > known[site]:
                 return f"it lacks {count:,} of the {known[site]:,} known backlinks of {site}"
-        if (rows := self._report.read) % _ROUND_ROWS == 0 or rows in _FULL_SHEET:
-            return f"it has exactly {rows:,} rows, as a capped export does"
+        # A row of totals or a repeated header is read, but is not one of the export's links.
+        for rows in (self._report.read, self._rows.usable):
+            if rows % _ROUND_ROWS == 0 or rows in _FULL_SHEET:
+                return f"it has exactly {rows:,} rows, as a capped export does"
         return doubt
 
     def _inbound(self, destination: Destination, *, in_full: bool) -> Iterator[dict[str, object]]:

@@ -72,12 +72,9 @@ def flag(text: str, default: bool = False) -> bool:
 def rel(text: str) -> str:
     """The words of a `rel` attribute, however they were joined. Cutting a long one never makes it followed."""
     words = dict.fromkeys(_plain(word[0]) for word in _WORD.finditer(text))
-    joined = " ".join(words)
-    return (
-        joined
-        if len(joined) <= MAX_ANCHOR_CHARS
-        else " ".join(sorted(words, key=is_followed))[:MAX_ANCHOR_CHARS]
-    )
+    if len(joined := " ".join(words)) <= MAX_ANCHOR_CHARS:
+        return joined
+    return " ".join(sorted(words, key=is_followed))[:MAX_ANCHOR_CHARS]
 
 
 def rating(text: str) -> float:

@@ -103,7 +103,7 @@ class LinkRows:
             "first_seen": self._first_seen(batch),
         }
         if bad_addresses.any():
-            self._add_unread(batch, bad_addresses, sources, facts)
+            self._add_unread(batch, bad_addresses, sources, targets, facts)
         if self.kind is TableKind.BACKLINKS:
             self._note_sites(batch.usable & ~lost, kinds, sources, targets, chains)
         if "status" in self._layout.columns:
@@ -127,12 +127,16 @@ class LinkRows:
         columns = [given.get(field.name, pa.nulls(len(rows), field.type)) for field in FACTS]
         self.facts.add(pa.record_batch(columns, schema=FACTS).filter(rows))
 
-    def _add_unread(self, batch: Batch, rows: Mask, sources: Parsed[Page], facts: Mapping[str, Any]) -> None:
-        """A page with an unreadable target keeps its links. A row with no source is outside a crawl's scope."""
-        placed = rows & sources.map(bool).array(bool)
+    def _add_unread(
+        self, batch: Batch, rows: Mask, sources: Parsed[Page], targets: Parsed[Page], facts: Mapping[str, Any]
+    ) -> None:
+        """A page with an unreadable target keeps its links. Only a backlink can hide behind an unreadable source."""
+        has_source, has_target = (pages.map(bool).array(bool) for pages in (sources, targets))
         kinds = np.full(len(rows), Kind.UNREAD_LINK, np.int8)
-        self._add(batch, placed, {"key": facts["key"], "url": facts["url"], "kind": kinds})
-        self._harmless_rejects += int((placed if self.kind is TableKind.BACKLINKS else rows).sum())
+        self._add(batch, rows & has_source, {"key": facts["key"], "url": facts["url"], "kind": kinds})
+        self._harmless_rejects += int(
+            (rows & ~has_target if self.kind is TableKind.BACKLINKS else rows).sum()
+        )
 
     def _note_sites(
         self,

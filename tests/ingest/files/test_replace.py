@@ -130,6 +130,11 @@ def test_a_page_with_an_unreadable_target_keeps_its_links(index, header):
     assert (index.links(A), index.links(C)) == ({B, B + "about"}, {B})
 
 
+def test_a_row_of_totals_does_not_make_a_table_look_incomplete(index):
+    index.take(export([*STEADY, (C, B)]))
+    assert removed_by_replace(index, export(STEADY, "Total,6,,,\n")) == 1
+
+
 def test_a_list_of_pages_that_link_to_the_target_option_is_backlinks(index):
     index.service.send([crawled(A, B, C), link(D, B)])
     assert removed_by_replace(index, f"source,anchor\n{A},shop\n", target=B) == 1
@@ -143,13 +148,22 @@ MANY = [(f"{A}{n}", f"{B}{n % 2}") for n in range(100)]
     ("known", "table", "lacking", "doubt"),
     [
         ([*MANY, (C, B)], export(MANY), 1, "exactly 100 rows"),
+        ([*MANY, (C, B)], export(MANY, "Total,100,,,\n"), 1, "exactly 100 rows"),
         ([*STEADY[::2], (C, B)], export(STEADY[::2]), 1, "only one page of b.example"),
         (STEADY, export(STEADY[:2]), 4, "lacks 4 of the 6 known backlinks of b.example"),
         ([*STEADY, (B, D), (C, D)], export([*STEADY, (A, D)]), 2, "known backlinks of d.example"),
         ([*STEADY, (C, B)], export(STEADY, f"c example,{B},,text,\n"), 1, "1 of its rows cannot be read"),
         ([(A, f"{B}{n}") for n in range(12)], f"{FROG}Hyperlink,{A},{B}0,200\n", 11, "lists only 1"),
     ],
-    ids=["capped", "one page", "small part", "second site", "rejected row", "some inlinks"],
+    ids=[
+        "capped",
+        "capped with a total",
+        "one page",
+        "small part",
+        "second site",
+        "rejected row",
+        "some inlinks",
+    ],
 )
 def test_a_table_that_looks_incomplete_removes_nothing_until_that_is_accepted(
     index, known, table, lacking, doubt
