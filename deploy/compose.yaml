@@ -39,6 +39,8 @@ services:
     init: true
     read_only: true
     tmpfs: [/tmp]
+    # A start on a full disk serves lookups from shared memory. Only what is used takes memory.
+    shm_size: 8g
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     # A clean stop saves the view, which lets the next start answer lookups at once.

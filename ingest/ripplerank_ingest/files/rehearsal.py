@@ -14,6 +14,7 @@ from ..events import (
     LinkRemoved,
     PageCrawled,
     PageRedirected,
+    SiteForgotten,
     decode_events,
     encode_events,
     source_domain,
@@ -55,7 +56,11 @@ class Rehearsal:
                 continue
             line = encode_events([event])
             self._sender.send_lines(line, [rows[number - 1]])
-            if not isinstance(event, DomainBaseline):
+            if isinstance(event, SiteForgotten):
+                self._report.note(
+                    "Links that go with a forgotten site are not counted; `forget --dry-run` counts them."
+                )
+            elif not isinstance(event, DomainBaseline):
                 url = event.source if isinstance(event, LinkAdded | LinkRemoved) else event.url
                 kept.append({"key": self._key(url), "url": url, "line": line})
         self._spill.add(pa.RecordBatch.from_pylist(kept, _SCHEMA))
