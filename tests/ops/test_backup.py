@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from tests.support.local import Local, link
-from tests.support.sample import WRITE_TOKEN, SAMPLE, one_line_error, sample_events
+from tests.support.sample import SAMPLE, WRITE_TOKEN, one_line_error, sample_events
 from tests.support.service import RIPPLERANK, Service, eventually, json_lines, run_cli
 from tests.support.topics import expire
 

@@ -106,13 +106,14 @@ def test_exports_that_nobody_reads_hold_little_shut_no_crawl_out_and_are_cut_off
         assert service.request("GET", "/v1/export").status == 429
         assert service.post("/v1/pages", {"urls": [f"{home}1"]})["status"] == "live"
         assert service.request("GET", "/v1/site-pages", site=home).status == 200
+        assert service.request("GET", "/v1/export", site="other.example").status == 200
         assert sum(map(memory_mib, processes)) - before < 150  # Each export is 40 MB.
 
         eventually(
             lambda: metric(service, 'ripplerank_http_requests_total{route="/v1/export",status="408"}') == 8,
             90,
         )
-        assert service.request("GET", "/v1/export", site="other.example").status == 200
+        assert service.request("GET", "/v1/sites", format="csv").status == 200
         with pytest.raises(ConnectionResetError):
             while idle[0].recv(1 << 20):
                 pass

@@ -5,7 +5,7 @@ import logging
 import pkgutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -21,8 +21,6 @@ from .registry import QUERIES, HeldRows, Later
 log = logging.getLogger(__name__)
 
 _MAX_STREAMS = 16
-# Crawls and imports ask these, and have places of their own, so that exports cannot shut them out.
-_PAGE_QUERIES = ("pages", "site_pages")
 _MAX_HELD_ROWS = 1_000_000
 # Each holds its own copy of what it works on, which for `verify` is every link.
 _MOST_LATER_OF_A_KIND = 2
@@ -31,11 +29,17 @@ for _module in pkgutil.iter_modules(queries.__path__):
     importlib.import_module(f"{queries.__name__}.{_module.name}")
 
 
+class _Stream(NamedTuple):
+    query: str
+    pool: str
+    parts: Iterator[bytes]
+
+
 class Desk:
     def __init__(self, index: Index, send: Callable[[ToServer], None]) -> None:
         self._index = index
         self._send = send
-        self._streams: dict[int, tuple[str, Iterator[bytes]]] = {}
+        self._streams: dict[int, _Stream] = {}
         self._background = ThreadPoolExecutor(1)
         self._later: dict[str, list[Future[None]]] = {}
 
@@ -59,27 +63,23 @@ class Desk:
             return None
         if not isinstance(result, Iterator):
             return _json(ask.id, result)
-        self._admit(ask.query, result)
-        self._streams[ask.id] = ask.query, result
+        self._streams[ask.id] = self._admit(_Stream(ask.query, _pool_of(ask), result))
         return self._continue(ask.id)
 
-    def _admit(self, name: str, parts: Iterator[bytes]) -> None:
-        """A stream of any size may run alone, and small ones beside it."""
-        others = [
-            stream
-            for other, stream in self._streams.values()
-            if (other in _PAGE_QUERIES) == (name in _PAGE_QUERIES)
-        ]
-        held = [stream.rows for stream in (*others, parts) if isinstance(stream, HeldRows)]
-        if len(others) >= _MAX_STREAMS or sum(held) - max(held, default=0) > _MAX_HELD_ROWS:
+    def _admit(self, new: _Stream) -> _Stream:
+        """A sorted export of any size may run alone, and small ones beside it."""
+        streams = [new, *(stream for stream in self._streams.values() if stream.pool == new.pool)]
+        held = [stream.parts.rows for stream in streams if isinstance(stream.parts, HeldRows)]
+        if len(streams) > _MAX_STREAMS or sum(held) - max(held, default=0) > _MAX_HELD_ROWS:
             raise Refused("too many exports are running already; try again when one is done", 429)
+        return new
 
     def _continue(self, id: int) -> Answer:
-        name, parts = self._streams.pop(id)
-        with metrics.QUERY_SECONDS.labels(name).time():
-            part = next(parts, None)
+        stream = self._streams.pop(id)
+        with metrics.QUERY_SECONDS.labels(stream.query).time():
+            part = next(stream.parts, None)
         if part is not None:
-            self._streams[id] = name, parts
+            self._streams[id] = stream
         return Answer(id, part or b"", more=part is not None)
 
     def _answer(self, id: int, work: Callable[[], Answer | None]) -> None:
@@ -95,6 +95,12 @@ class Desk:
         except Exception as error:
             log_fault(log, error)
             self._send(Refusal(id, 500, "the query failed through a fault in Ripplerank; see its log"))
+
+
+def _pool_of(ask: Ask) -> str:
+    """What crawls and imports ask has places of its own, so that long exports cannot shut them out."""
+    is_for_ingest = ask.query in ("pages", "site_pages") or (ask.query == "export" and "site" in ask.params)
+    return ask.query if is_for_ingest else "exports"
 
 
 def _finish(id: int, later: Later) -> Answer:
