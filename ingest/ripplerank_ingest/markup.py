@@ -1,29 +1,62 @@
 """What an HTML document says about links: its hyperlinks, its canonical address and its robots rules."""
 
 import re
+import zlib
+from itertools import filterfalse
+from typing import NamedTuple
 from urllib.parse import quote
 
 import ada_url
 import msgspec
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
+from .bodies import Unreadable
 from .events import is_followed
-from .limits import MAX_ANCHOR_CHARS, MAX_URL_BYTES
+from .limits import MAX_ANCHOR_CHARS, MAX_MESSAGE_BYTES, MAX_URL_BYTES
 
-_INSTANT_REFRESH = re.compile(r"""\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?(['"]?)(.+?)\1\s*""", re.I | re.S)
+ROBOT_NAME = "ripplerank"
+MAX_CANONICALS = 100
+
+_INSTANT_REFRESH = re.compile(r"0++(?:\.\d*+)?\s*+[;,]\s*+(?:url\s*+=\s*+)?(.+)", re.I | re.S)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_VARYING = re.compile(r"[\d/]")
 _CANONICAL = "link[rel~=canonical i][href]"
 
-
-class Hyperlink(msgspec.Struct, gc=False):
-    href: str
-    """As written, less the fragment."""
-    rel: str | None
-    anchor: str | None
+Hyperlink = tuple[str, str | None, str | None, bool]
+"""The absolute address, `rel`, the anchor, and whether the link is followed. A tuple is the quickest to pickle."""
 
 
-class Document:
+class Text(NamedTuple):
+    """The distinct words that a page shows, less those with a digit or a slash: ids, times and addresses."""
+
+    chars: int = 0
+    checksum: int = 0
+
+
+class Markup(msgspec.Struct):
+    hyperlinks: list[Hyperlink] = []
+    canonicals: list[str] = []
+    refresh: str | None = None
+    robots_rules: list[str] = []
+    text: Text = Text()
+
+
+def read_markup(url: str, content_type: str, body: bytes, with_text: bool = False) -> Markup:
+    """Raises `Unreadable`. Hostile HTML takes this hours or gigabytes, so it belongs in a child process."""
+    try:
+        document = _Document(url, content_type, body)
+        rules = document.meta("robots", ROBOT_NAME)
+        markup = Markup(document.hyperlinks(), document.canonicals(), document.refresh(), rules)
+        if with_text:
+            markup.text = document.text()
+        return markup
+    except SelectolaxError:
+        # Any text is valid HTML, so the parser fails only for want of memory.
+        raise MemoryError from None
+
+
+class _Document:
     """An HTML response, decoded and parsed as a browser does with scripts turned off."""
 
     def __init__(self, url: str, content_type: str, body: bytes) -> None:
@@ -50,16 +83,26 @@ class Document:
 
         Its anchor is the first that is not empty.
         """
-        found: dict[str, Hyperlink] = {}
+        found: dict[str, tuple[str | None, str | None, bool]] = {}
         for node in self._tree.css("a[href], area[href]"):
             attributes = node.attrs
             href = attributes.sget("href").partition("#")[0]
-            link = found.get(href)
-            if link is None or (not is_followed(link.rel) and is_followed(attributes.get("rel"))):
-                found[href] = Hyperlink(href, attributes.get("rel") or None, _anchor(node))
-            elif link.anchor is None:
-                link.anchor = _anchor(node)
-        return list(found.values())
+            rel, anchor, followed = found.get(href, (None, None, False))
+            if not followed:
+                this_rel = attributes.get("rel") or None
+                followed = is_followed(this_rel)
+                if followed or rel is None:
+                    rel, anchor = this_rel, None
+            found[href] = rel, anchor or _anchor(node), followed
+        links, size = [], 0
+        for href, link in found.items():
+            if url := self.resolve(href):
+                links.append((url, *link))
+                # A long <base> can make a small page's addresses add up to gigabytes.
+                size += len(url)
+                if size > MAX_MESSAGE_BYTES:
+                    raise Unreadable(f"its links add up to more than {MAX_MESSAGE_BYTES >> 20} MiB")
+        return links
 
     def canonicals(self) -> list[str]:
         """The addresses in the canonical tags of the head. One in the body may be a visitor's comment."""
@@ -67,7 +110,7 @@ class Document:
         if any(tag.parent is not None and tag.parent.tag != "head" for tag in tags):
             # A tracking pixel inside <noscript> ends the head early, unless scripts are on.
             tags = LexborHTMLParser(self._text, scripting=True).css(f"head > {_CANONICAL}")
-        return [url for tag in tags if (url := self.resolve(tag.attrs.sget("href")))]
+        return [url for tag in tags[:MAX_CANONICALS] if (url := self.resolve(tag.attrs.sget("href")))]
 
     def refresh(self) -> str | None:
         """Where a meta refresh without a delay leads, unless it is only for browsers without scripts."""
@@ -75,15 +118,23 @@ class Document:
             if (
                 tag.attrs.sget("http-equiv").lower() == "refresh"
                 and (tag.parent is None or tag.parent.tag != "noscript")
-                and (match := _INSTANT_REFRESH.fullmatch(tag.attrs.sget("content")[:10_000].strip()))
+                and (match := _INSTANT_REFRESH.fullmatch(tag.attrs.sget("content").strip()))
             ):
-                return self.resolve(match[2])
+                address = match[1]
+                is_quoted = address[0] in "'\"" and address.endswith(address[0], 2)
+                return self.resolve(address[1:-1] if is_quoted else address)
         return None
 
     def meta(self, *names: str) -> list[str]:
         """The contents of the meta tags with these lower-case names."""
         tags = self._declared("meta")
         return [tag.attrs.sget("content") for tag in tags if tag.attrs.sget("name").strip().lower() in names]
+
+    def text(self) -> Text:
+        """This removes the scripts and styles from the document, so it must be called last."""
+        self._tree.strip_tags(["script", "style"])
+        words = " ".join(sorted(filterfalse(_VARYING.search, set(self._tree.text(separator=" ").split()))))
+        return Text(len(words), zlib.crc32(words.encode()))
 
     def _declared(self, name: str) -> list[LexborNode]:
         return [node for node in self._declarations if node.tag == name]

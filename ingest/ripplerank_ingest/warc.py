@@ -6,42 +6,50 @@ import io
 import re
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, nullcontext, suppress
 from datetime import datetime
 from typing import Any, BinaryIO, cast
 
 import msgspec
 from multidict import CIMultiDict
 
-from .destination import KnownPage
-from .events import Event, decode_events, encode_events
+from .bodies import Unreadable, too_large
+from .events import Event, PageDeleted
 from .identity import BadUrl, Identity
+from .outages.hold import Hold
+from .parsers import Parsers
 from .responses import (
     CUT_OFF,
     MAX_PAGE_BYTES,
-    MAX_PARSE_SECONDS,
     OK_STATUSES,
+    PageEvent,
+    Pages,
+    Reading,
     Response,
-    Unreadable,
+    decode_page_event,
     has_links,
     read_response,
-    too_large,
-    too_slow,
     would_wipe,
 )
-from .threads import in_thread
 
-Pages = Callable[[Sequence[str]], list[KnownPage | None]]
 OnSkip = Callable[[int, str], None]
 
 _MAX_BLOCK_BYTES = MAX_PAGE_BYTES + 2**20
+_PAGES_AHEAD = 4
+_OUTAGES_SHOWN = 5
 _VERSION = re.compile(rb"WARC/\d+\.\d+\r?\n")
 _NOT_GET = re.compile(rb"(?!GET )[A-Z]+ ")
 _NEWER_HTTP = re.compile(rb"\AHTTP/[23](?:\.0)?")
 
 
-class DamagedWarc(ValueError):
+class BadWarc(ValueError):
+    """Not all of the archive was taken. The message says why."""
+
+
+class DamagedWarc(BadWarc):
     """The archive cannot be read to its end. The message says how far it got."""
 
 
@@ -53,7 +61,12 @@ class _Record(msgspec.Struct):
 
 
 def read_warc(
-    stream: BinaryIO, identity: Identity, pages: Pages | None = None, on_skip: OnSkip | None = None
+    stream: BinaryIO,
+    identity: Identity,
+    pages: Pages | None = None,
+    on_skip: OnSkip | None = None,
+    *,
+    accept_loss: bool = False,
 ) -> Iterator[Event]:
     """The events of a plain or gzipped archive, in bounded memory. The stream need not be seekable.
 
@@ -61,21 +74,68 @@ def read_warc(
     `Destination.pages`, that also holds for a spelling that only the index knows. `on_skip` is told the
     record number and the cause for each response that says nothing of its page.
 
-    Raises `DamagedWarc`, after the events of the records before the damage.
+    Given `pages`, and unless `accept_loss` is set, no event comes until the whole archive has been read, and
+    none comes from a site that was down. Raises `BadWarc` for such a site or for damage, after the other events.
     """
-    damage = None
+    faults: list[str] = []
     skip = on_skip or (lambda number, cause: None)
-    with closing(_Answers()) as answers:
+    with Hold(pages, identity) if pages and not accept_loss else nullcontext() as hold:
+        try:
+            for reading in _readings(stream, identity, pages, skip, with_text=hold is not None):
+                if hold:
+                    hold.add(reading)
+                elif reading.event:
+                    yield reading.event
+        except DamagedWarc as error:
+            faults.append(str(error))
+        if hold:
+            outages = hold.judge()
+            yield from (
+                reading.event for reading, withheld in hold.release() if reading.event and not withheld
+            )
+            if len(outages) > _OUTAGES_SHOWN:
+                faults.insert(0, f"In all, {len(outages):,} sites seem to be down.")
+            faults[:0] = [outage.message for outage in outages[:_OUTAGES_SHOWN]]
+    if faults:
+        raise BadWarc(" ".join(faults))
+
+
+def _readings(
+    stream: BinaryIO, identity: Identity, pages: Pages | None, skip: OnSkip, *, with_text: bool
+) -> Iterator[Reading]:
+    """Raises `DamagedWarc`, after the readings of the records before the damage."""
+    damage = None
+    parsing = deque[tuple[int, Future[Reading]]]()
+
+    def parsed(leave: int) -> Iterator[Reading]:
+        while len(parsing) > leave:
+            number, reading = parsing.popleft()
+            try:
+                yield reading.result()
+            except Unreadable as error:
+                skip(number, str(error))
+
+    with closing(_Answers()) as answers, Parsers() as parsers:
         try:
             for record in _answers_to_get(_records(stream)):
                 try:
-                    if event := _read_record(record, identity, answers):
-                        yield event
+                    if (response := _response(record, identity, answers)) is None:
+                        continue
+                    arguments = response, identity, parsers.isolated, _date(record)
+                    if response.status in OK_STATUSES:
+                        future = parsers.submit(read_response, *arguments, MAX_PAGE_BYTES, with_text)
+                        parsing.append((record.number, future))
+                    else:
+                        event = read_response(*arguments).event
+                        answers.note(response.url, identity, record.number, ok=False, event=event)
                 except (Unreadable, BadUrl) as error:
                     skip(record.number, str(error))
+                yield from parsed(leave=_PAGES_AHEAD)
         except DamagedWarc as error:
             damage = error
-        yield from answers.unopposed(pages, skip)
+        yield from parsed(leave=0)
+        for event in answers.unopposed(pages, skip):
+            yield Reading("gone" if isinstance(event, PageDeleted) else "redirect", event, [])
     if damage:
         raise damage
 
@@ -91,10 +151,10 @@ class _Answers:
         self, url: str, identity: Identity, number: int, *, ok: bool, event: Event | None = None
     ) -> None:
         page = identity.page(url)
-        row = (page.key, url, page.url, ok, number, event and encode_events([event]))
+        row = (page.key, url, page.url, ok, number, event and msgspec.json.encode(event))
         self._db.execute("REPLACE INTO answer VALUES (?, ?, ?, ?, ?, ?)", row)
 
-    def unopposed(self, pages: Pages | None, skip: OnSkip) -> Iterator[Event]:
+    def unopposed(self, pages: Pages | None, skip: OnSkip) -> Iterator[PageEvent]:
         """The last redirect or deletion of each page that has no working spelling."""
         rows = self._db.execute(
             # SQLite takes the bare columns from the row that holds the maximum.
@@ -107,14 +167,14 @@ class _Answers:
                 if would_wipe(page, spellings.split(" ")):
                     skip(number, "the index has the page's links from another spelling of its address")
                 else:
-                    yield from decode_events(line).events
+                    yield decode_page_event(line)
 
     def close(self) -> None:
         self._db.close()
 
 
-def _read_record(record: _Record, identity: Identity, answers: _Answers) -> Event | None:
-    """The event of a page that answered 200. Any other waits in `answers`."""
+def _response(record: _Record, identity: Identity, answers: _Answers) -> Response | None:
+    """The response, if it may change a page. Every 200 is noted in `answers`, even one that is unreadable."""
     # Some writers put the address in angle brackets, as the grammar of WARC 1.0 asked.
     url = record.fields.get("WARC-Target-URI", "").strip("<>")
     if not url.lower().startswith("http") or url.endswith("/robots.txt") or not record.block:
@@ -141,17 +201,7 @@ def _read_record(record: _Record, identity: Identity, answers: _Answers) -> Even
         raise Unreadable(CUT_OFF) from None
     except http.client.HTTPException:
         raise Unreadable("the record holds no valid HTTP response") from None
-    response = Response(url, message.status, headers, body)
-    try:
-        reading = in_thread(lambda: read_response(response, identity, _date(record))).result(
-            MAX_PARSE_SECONDS
-        )
-    except TimeoutError:
-        raise too_slow(MAX_PARSE_SECONDS) from None
-    if message.status in OK_STATUSES:
-        return reading.event
-    answers.note(url, identity, record.number, ok=False, event=reading.event)
-    return None
+    return Response(url, message.status, headers, body)
 
 
 class _Replay:

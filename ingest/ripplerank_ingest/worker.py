@@ -91,6 +91,7 @@ def _serve(max_seconds: float, max_memory_bytes: int) -> None:
     while True:
         function, args = pickle.load(sys.stdin.buffer)
         signal.setitimer(signal.ITIMER_REAL, max_seconds)
+        answer: tuple[object, Exception | None]
         try:
             answer = function(*args), None
         except MemoryError:

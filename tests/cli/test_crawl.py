@@ -11,7 +11,8 @@ from urllib.parse import urljoin
 
 import pytest
 
-from tests.ingest.crawl.sites import Answer, Site, page, redirect, text
+from tests.ingest.crawl.sites import ENDLESS_HTML, Answer, Site, page, parser_processes, redirect, text
+from tests.ingest.crawl.test_outages import PATHS, archive_of, ring, serve
 from tests.support.local import crawled, deleted, redirected
 from tests.support.needs import lacking
 from tests.support.service import RIPPLERANK, Service, eventually, run_cli
@@ -131,7 +132,7 @@ def test_a_crawl_that_meets_a_limit_names_the_option_that_lifts_it(service, site
 
 
 def test_ctrl_c_keeps_what_was_crawled_and_prints_the_summary(tmp_path, site):
-    site.routes = {"/": page("/a"), "/a": page("/stuck"), "/stuck": Answer(404, delay=20)}
+    site.routes = {"/": page("/a"), "/a": page("/stuck"), "/stuck": Answer(404, delay=200)}
     command = [*RIPPLERANK, "crawl", "--data", tmp_path, site.url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         eventually(lambda: "/stuck" in site.visited, timeout=200)
@@ -142,6 +143,63 @@ def test_ctrl_c_keeps_what_was_crawled_and_prints_the_summary(tmp_path, site):
     assert "Interrupted, with 1 known page left." in out
     stuck = json.loads(run_cli("lookup", "--data", tmp_path, "--json", f"{site.url}/stuck").stdout)
     assert (stuck["internal_links"], stuck["status"]) == (1, "live")
+
+
+def start(service, *args):
+    command = [*RIPPLERANK, *map(str, args), "--data", service.data]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def test_a_site_that_is_down_in_disguise_is_refused_until_its_loss_is_accepted(service, site, tmp_path):
+    site.routes = ring(PATHS)
+    crawl(service, site)
+    serve(site, page())
+    host = site.url.removeprefix("http://")
+    message = (
+        f"{host} seems to be down, so nothing was changed there. Of its 30 known pages that answered, "
+        "30 answer alike. If the change is real, run the command again with --accept-loss."
+    )
+    done = crawl(service, site, "--json")
+    assert (done.returncode, done.stderr) == (1, f"Error: {message}\n")
+    assert json.loads(done.stdout)["outages"] == [{"host": host, "error": message}]
+    rows = csv.DictReader(io.StringIO(crawl(service, site, "--csv").stdout))
+    assert [row["error"] for row in rows] == ["the site seems to be down"] * 30
+
+    archive = tmp_path / "down.warc"
+    archive.write_bytes(archive_of(site, PATHS))
+    done = service.cli("import", archive)
+    assert (done.returncode, done.stderr) == (1, f"Error: {archive}: {message}\n")
+    assert "0 added, 30 removed" in service.cli("import", archive, "--accept-loss", "--dry-run").stdout
+    done = crawl(service, site, "--accept-loss")
+    assert (done.returncode, "0 added, 30 removed" in done.stdout) == (0, True)
+
+
+def test_ctrl_c_during_an_outage_changes_nothing(service, site):
+    site.routes = ring(PATHS)
+    crawl(service, site)
+    serve(site, Answer(404, delay=200))
+    site.routes["/"], site.requests = page("/stuck"), []
+    with start(service, "crawl", site.url, "--within", "host") as process:
+        eventually(lambda: "/stuck" in site.visited, timeout=200)
+        process.send_signal(signal.SIGINT)
+        out, errors = process.communicate(timeout=60)
+    assert (process.returncode, "seems to be down" in errors) == (130, True)
+    assert "0 added, 0 removed" in out
+
+
+@pytest.mark.parametrize("command", ["crawl", "import"])
+def test_ctrl_c_ends_the_parsing_of_a_hostile_page_and_leaves_no_process(service, site, tmp_path, command):
+    serve(site, Answer(body=ENDLESS_HTML))
+    (archive := tmp_path / "hostile.warc").write_bytes(archive_of(site, PATHS[:3]))
+    sources = [archive] if command == "import" else [site.url + path for path in PATHS[:3]]
+    with start(service, command, *sources) as process:
+        eventually(lambda: len(parser_processes(process.pid)) == 2, timeout=200)
+        parsers = parser_processes(process.pid)
+        process.send_signal(signal.SIGINT)
+        # This is less than the limit on parsing time.
+        _, errors = process.communicate(timeout=25)
+    assert (process.returncode != 0, "Traceback" in errors) == (True, False)
+    assert [pid for pid in parsers if Path(f"/proc/{pid}").exists()] == []
 
 
 def test_a_site_that_is_down_is_one_line_and_a_failure(service, site):

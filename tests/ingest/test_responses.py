@@ -1,13 +1,16 @@
 import gzip
+import time
 import zlib
+from operator import call
 
 import cramjam
 import pytest
 from multidict import CIMultiDict
 
+from ripplerank_ingest.bodies import Unreadable
 from ripplerank_ingest.events import Link, PageCrawled, PageDeleted, PageRedirected, is_followed
 from ripplerank_ingest.identity import default_identity
-from ripplerank_ingest.responses import Response, Unreadable, read_response
+from ripplerank_ingest.responses import Response, read_response
 
 URL = "https://shop.example/dir/page"
 LINK = '<a href="/a">A</a>'
@@ -17,7 +20,7 @@ def read(body="", status=200, url=URL, max_bytes=2**24, framed=True, **headers):
     body = body.encode() if isinstance(body, str) else body
     fields = CIMultiDict({"Content-Type": "text/html"} | ({"Content-Length": "1"} if framed else {}))
     fields.update({name.replace("_", "-"): value for name, value in headers.items()})
-    return read_response(Response(url, status, fields, body), default_identity(), max_bytes=max_bytes)
+    return read_response(Response(url, status, fields, body), default_identity(), call, max_bytes=max_bytes)
 
 
 def targets(body, **options):
@@ -189,3 +192,33 @@ def test_a_page_past_the_limits_of_an_event_is_unreadable():
         read("".join(f"<a href={n}></a>" for n in range(100_001)))
     with pytest.raises(Unreadable, match="add up to"):
         read(f"<base href=/{'x' * 8000}/>" + "".join(f"<a href={n}></a>" for n in range(5000)))
+
+
+def test_a_body_that_is_compressed_over_and_over_is_unreadable():
+    body = gzip.compress(gzip.compress(LINK.encode()))
+    assert len(targets(body, Content_Encoding="gzip, identity, gzip")) == 1
+    with pytest.raises(Unreadable, match="more than 4 times"):
+        read(body, Content_Encoding="gzip," * 5)
+
+
+N = 400_000
+LONG_REL = f'<a href="/a" rel="{"x " * N}">'
+HOSTILE = {
+    "refresh": (f'<meta http-equiv=refresh content="0;{" " * 4000}\'a{" " * 5000}b">' * 1000, {}),
+    "robots rules": ("".join(f'<meta name=robots content="{unit * N}">' for unit in ("max-", "a", "1a")), {}),
+    "robots header": ("", {"X_Robots_Tag": "max-a:" + " " * N + "1" * N + " a" + " " * N}),
+    "rel and one href": (LONG_REL + "<a href=/a>x</a>" * 20_000, {}),
+    "rel and URL variants": (LONG_REL + "".join(f"<a href=/a?gclid={n}>x</a>" for n in range(20_000)), {}),
+    "link header": ("", {"Link": "<" * N + "<a>" + "; " * N + " " * N + ";rel=" + "a " * N + "a" * N}),
+    "canonicals": ("", {"Link": "<>;rel=canonical," * N, "url": f"{URL}/{'x' * 8000}"}),
+    "content type": ("", {"Content_Type": 'text/html;a="' + ';a=\\"' * N + " " * N + ";charset=x"}),
+    "encoding": ("<!-- " + "<meta charset" * N + "<!--" * N + " -->", {}),
+}
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_hostile_text_is_read_in_linear_time(name):
+    body, options = HOSTILE[name]
+    started = time.process_time()
+    assert "shop.example/a" in [lead.page.key for lead in read(body + LINK, **options).leads]
+    assert time.process_time() - started < 15

@@ -1,14 +1,17 @@
 import gzip
 import io
 import os
+import time
 import tracemalloc
 from datetime import UTC, datetime
+from operator import call
 
 import pytest
 
 from ripplerank_ingest.events import Link, PageCrawled, PageDeleted, PageRedirected
 from ripplerank_ingest.identity import default_identity
 from ripplerank_ingest.warc import read_warc
+from tests.ingest.crawl.sites import ENDLESS_HTML, parser_processes
 from tests.support.needs import shared
 
 AT = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -136,7 +139,9 @@ def read_until_damage(data):
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_an_archive_cut_anywhere_in_a_record_keeps_the_records_before_and_says_so(pack):
+def test_an_archive_cut_anywhere_in_a_record_keeps_the_records_before_and_says_so(pack, monkeypatch):
+    # Starting a parsing process for each of the cuts would take a minute.
+    monkeypatch.setattr("ripplerank_ingest.parsers.Parsers.isolated", staticmethod(call))
     first, second = pack(record(PAGE, http())), pack(record(PAGE, http(body=HTML * 2 + b"<a href=c>")))
     for size in range(2, len(second) - 12):
         got, message = read_until_damage(first + second[:size])
@@ -171,7 +176,20 @@ def test_a_huge_record_is_passed_over_in_bounded_memory():
 
 
 def test_a_page_that_the_parser_cannot_finish_is_skipped_alone(monkeypatch):
-    monkeypatch.setattr("ripplerank_ingest.warc.MAX_PARSE_SECONDS", 0.3)
-    nested, skipped = record("https://shop.example/nested", http(body=b"<div>" * 40_000)), []
+    monkeypatch.setattr("ripplerank_ingest.parsers.MAX_PARSE_SECONDS", 3)
+    nested, skipped = record("https://shop.example/nested", http(body=ENDLESS_HTML)), []
     assert events(nested, record(PAGE, http()), on_skip=lambda *skip: skipped.append(skip)) == [CRAWLED]
-    assert skipped == [(1, "its HTML took more than 0.3 s to parse")]
+    assert skipped == [(1, "it took more than 3 s to parse")]
+    assert parser_processes() == []
+
+
+@pytest.mark.parametrize("unit", [";", ';"', " "])
+def test_huge_headers_and_requests_are_read_in_linear_time(unit):
+    folded = "Content-Type: multipart/x;" + "\r\n ".join([unit * 30_000] * 15)
+    started = time.process_time()
+    assert events(
+        record(PAGE, b"A" * 2**23, "request", f"{folded}\r\n"),
+        record("https://shop.example/file", http(headers=folded)),
+        record(PAGE, http()),
+    ) == [CRAWLED]
+    assert time.process_time() - started < 30

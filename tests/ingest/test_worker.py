@@ -19,7 +19,7 @@ def test_results_exceptions_and_items_come_back_from_one_process():
 
 @pytest.mark.parametrize(
     ("work", "max_seconds", "limit"),
-    [((re.fullmatch, "(a*)*b", "a" * 99), 2, OverTime), ((bytearray, 300 << 20), 30, OverMemory)],
+    [((re.fullmatch, "(a*)*b", "a" * 99), 3, OverTime), ((bytearray, 300 << 20), 30, OverMemory)],
 )
 def test_work_past_a_limit_ends_with_its_process_and_the_next_gets_a_new_one(work, max_seconds, limit):
     with Worker(max_seconds, 256 << 20) as worker:

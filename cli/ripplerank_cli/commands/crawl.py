@@ -96,6 +96,7 @@ def _number(name: str, field: str, kind: Any, metavar: str, help: str) -> Callab
 )
 @_number("--connections", "connections", click.IntRange(1, 256), "N", "Requests at once to one host.")
 @click.option("--ignore-robots", is_flag=True, help="Ignore the rules of robots.txt, on a site of your own.")
+@click.option("--accept-loss", is_flag=True, help="Take the answers of a site even if it seems to be down.")
 @click.option("--user-agent", default=_DEFAULT.user_agent, callback=_one_line, help="The User-Agent header.")
 @form_options
 @with_api
@@ -103,7 +104,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
     """Crawl sites and rate their pages.
 
     Run it again to bring the index up to date: links that are gone are removed, and pages that answer 404 or
-    410 are marked deleted. Ctrl-C keeps what was crawled.
+    410 are marked deleted. A site that seems to be down is left as it was. Ctrl-C keeps what was crawled.
     """
     # Listing the commands should not wait for aiohttp to load.
     from ripplerank_ingest.crawl.crawler import crawl
@@ -130,14 +131,21 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
     ratings = _ratings(api, summary.live)
     failed = [{"url": url, "error": cause} for url, cause in summary.failed]
     if form == "json":
-        print_rows([{**_counts(summary), "failed": failed, "top": ratings[:_TOP_PAGES]}], form, {})
+        outages = [{"host": host, "error": message} for host, message in summary.outages.items()]
+        print_rows(
+            [{**_counts(summary), "failed": failed, "outages": outages, "top": ratings[:_TOP_PAGES]}],
+            form,
+            {},
+        )
     elif form == "csv":
         print_rows([*ratings, *failed], form, {}, ("url", "ur", "dr", "backlinks", "internal_links", "error"))
     elif summary.visited > len(summary.missed) or summary.live or not summary.missed:
         _print_summary(summary, ratings[:_TOP_PAGES])
     for url, cause in summary.missed:
         click.echo(printable(f"Error: cannot crawl {url}: {cause}"), err=True)
-    sys.exit(130 if summary.stopped == "interrupted" else 1 if summary.missed else 0)
+    for message in summary.outages.values():
+        click.echo(printable(f"Error: {message}"), err=True)
+    sys.exit(130 if summary.stopped == "interrupted" else 1 if summary.missed or summary.outages else 0)
 
 
 def _ratings(api: Api, urls: list[str]) -> list[Row]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..responses import PageEvent, would_wipe
+from ..responses import Reading, would_wipe
 from .outbox import Outbox
 from .scope import Seed
 from .summary import Failure, Summary
@@ -16,12 +16,12 @@ _REFUSALS = {
 
 async def conclude(
     visits: Mapping[str, Visit],
-    pdfs: Sequence[PageEvent],
+    pdfs: Sequence[tuple[Visit, Reading]],
     seeds: Sequence[Seed],
     outbox: Outbox,
     summary: Summary,
 ) -> None:
-    """Send the redirects and deletions, and complete the summary. The outbox must be closed and empty.
+    """Put the redirects and deletions in the outbox, and the failures in the summary.
 
     They wait until now because any page might still have linked to a spelling that works.
     """
@@ -35,32 +35,30 @@ async def conclude(
             summary.skipped[visit.skip] += 1
         elif visit.untried:
             summary.waiting += 1
-        elif visit.verdict and visit.verdict.event and not visit.in_doubt:
-            verdicts.append((visit, visit.verdict.event))
+        elif visit.verdict and not visit.in_doubt:
+            verdicts.append((visit, visit.verdict))
         elif visit.skip and not visit.in_doubt:
             summary.skipped[visit.skip] += 1
         else:
             causes[key] = visit.failure or "a redirect loop"
 
-    pages = await outbox.known([event.url for _, event in verdicts])
-    for (visit, event), known in zip(verdicts, pages, strict=True):
+    pages = await outbox.known([visit.page.url for visit, _ in verdicts])
+    for (visit, verdict), known in zip(verdicts, pages, strict=True):
         if would_wipe(known, visit.answered):
             causes[visit.page.key] = visit.failure or "the spelling that last worked could not be checked"
-        elif visit.verdict and visit.verdict.kind == "redirect":
-            summary.redirects += 1
-            outbox.put(event)
-        elif known:
-            summary.gone += 1
-            outbox.put(event)
+        elif known or verdict.kind == "redirect":
+            outbox.put(visit, verdict)
         else:
             # A mistyped address, or a stale line of a sitemap, is no reason to add a page to the index.
             causes[visit.page.key] = "there is no such page (HTTP 404 or 410)"
 
-    for event, known in zip(pdfs, await outbox.known([event.url for event in pdfs]), strict=True):
+    pages = await outbox.known([visit.page.url for visit, _ in pdfs])
+    for (visit, reading), known in zip(pdfs, pages, strict=True):
         # A PDF can hold links, which an import may know of and the crawler cannot read.
-        if not (known and known.links):
-            outbox.put(event)
-    await outbox.run()
+        if known and known.links:
+            summary.files += 1
+        else:
+            outbox.put(visit, reading)
 
     summary.failed += [Failure(visits[key].page.url, cause) for key, cause in causes.items()]
     for key, page in {seed.page.key: seed.page for seed in seeds}.items():

@@ -2,26 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime
 
 import uvloop
 from aiohttp.abc import AbstractResolver
 
+from ..bodies import Unreadable
 from ..destination import Destination
 from ..events import PageRedirected
 from ..identity import BadUrl, Identity, Page
-from ..responses import (
-    MAX_PARSE_SECONDS,
-    PageEvent,
-    Reading,
-    Response,
-    Unreadable,
-    media_type,
-    read_response,
-    too_slow,
-)
-from ..threads import in_thread
+from ..outages.hold import MIN_PAGES, Hold, count_known
+from ..parsers import Parsers
+from ..responses import PageEvent, Reading, Response, media_type, read_response
 from .conclusion import conclude
 from .fetch import Fetcher, Unreachable, open_fetcher
 from .frontier import Frontier
@@ -34,9 +28,8 @@ from .sitemaps import Sitemaps
 from .summary import Summary
 from .visit import Visit
 
-_PARSERS = 2
-_SMALL_PAGE_BYTES = 16 * 1024
-"""A thread costs more than parsing this much."""
+_INTERRUPTED_WAIT_SECONDS = 3
+"""How long a second request for a page may hold up Ctrl-C."""
 
 
 def crawl(
@@ -56,15 +49,30 @@ def crawl(
     scope = Scope(seeds, settings)
     known = (identity.page(url) for domain in sorted(scope.domains) for url in destination.site_pages(domain))
     indexed = {page.key: page for page in known if page in scope}
+    summary = Summary()
 
     async def run() -> Summary:
+        outbox = Outbox(destination, identity, summary, hold, held_domains)
         async with open_fetcher(seeds, settings, identity, resolver) as fetcher:
             return await _Crawl(
-                seeds, scope, indexed, fetcher, destination, identity, settings, on_progress
+                seeds, scope, indexed, fetcher, parsers, outbox, identity, settings, summary, on_progress
             ).run()
 
-    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+    with (
+        Parsers(settings.max_body_bytes) as parsers,
+        Hold(destination.pages, identity) as hold,
+        asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner,
+    ):
+        held_domains = set() if settings.accept_loss else _known_domains(indexed.values(), destination)
         return runner.run(run())
+
+
+def _known_domains(indexed: Collection[Page], destination: Destination) -> set[str]:
+    """The domains that have enough in the index to be found down."""
+    urls = defaultdict(list)
+    for page in indexed:
+        urls[page.domain].append(page.url)
+    return {domain for domain in urls if count_known(destination.pages, urls[domain]) >= MIN_PAGES}
 
 
 class _Crawl:
@@ -74,9 +82,11 @@ class _Crawl:
         scope: Scope,
         indexed: dict[str, Page],
         fetcher: Fetcher,
-        destination: Destination,
+        parsers: Parsers,
+        outbox: Outbox,
         identity: Identity,
         settings: Settings,
+        summary: Summary,
         on_progress: Callable[[Summary], None],
     ) -> None:
         self._seeds = seeds
@@ -86,17 +96,17 @@ class _Crawl:
         self._identity = identity
         self._settings = settings
         self._on_progress = on_progress
-        self._summary = Summary()
+        self._summary = summary
         self._frontier = Frontier(scope, settings)
-        self._outbox = Outbox(destination, identity, self._summary)
+        self._outbox = outbox
         self._robots = Robots(fetcher, identity, settings.obey_robots, self._summary.notes.append)
-        self._sitemaps = Sitemaps(fetcher, self._robots, self._summary.notes.append)
-        self._parsers = asyncio.Semaphore(_PARSERS)
+        self._sitemaps = Sitemaps(fetcher, self._robots, parsers, self._summary.notes.append)
+        self._parsers = parsers
         self._tasks = asyncio.TaskGroup()
         self._ending = False
         self._working_prefixes: dict[str, str] = {}
         self._mapped_hosts: set[str] = set()
-        self._pdfs: list[PageEvent] = []
+        self._pdfs: list[tuple[Visit, Reading]] = []
 
     async def run(self) -> Summary:
         """Cancelling this, as Ctrl-C does, ends the walk but never a delivery."""
@@ -130,9 +140,32 @@ class _Crawl:
         await conclude(visits, self._pdfs, self._seeds, self._outbox, summary)
         if self._frontier.overflowed:
             summary.stopped = summary.stopped or "max_pages"
-        if summary.stopped:
-            summary.waiting += len(self._indexed.keys() - visits.keys())
+        unvisited = self._indexed.keys() - visits.keys() if summary.stopped else set()
+        summary.waiting += len(unvisited)
+        unanswered = [
+            page.url
+            for key, page in self._indexed.items()
+            if key in unvisited or (key in visits and visits[key].is_unanswered)
+        ]
+        loop = asyncio.get_running_loop()
+        await self._outbox.release(
+            unanswered,
+            lambda key: asyncio.run_coroutine_threadsafe(
+                self._ask_again(visits[key], interrupt), loop
+            ).result(),
+        )
         summary.seconds = time.monotonic() - started
+
+    async def _ask_again(self, visit: Visit, interrupt: asyncio.Future[None]) -> PageEvent | None:
+        async def ask() -> Reading:
+            return await self._read(await self._fetcher.page(visit.decisive_url))
+
+        request = asyncio.create_task(ask())
+        await asyncio.wait((request, interrupt), return_when=asyncio.FIRST_COMPLETED)
+        try:
+            return (await asyncio.wait_for(request, _INTERRUPTED_WAIT_SECONDS)).event
+        except Unreadable, PrivateAddress, TimeoutError:
+            return None
 
     async def _walk(self) -> None:
         async with self._tasks:
@@ -216,14 +249,14 @@ class _Crawl:
 
     async def _try(self, visit: Visit, url: str) -> None:
         response = await self._fetcher.page(url)
-        reading = await self._read(response)
+        reading = await self._read(response, with_text=visit.page.domain in self._outbox.held_domains)
         spelling = self._identity.page(url)
         visit.done_with(url)
-        visit.read(spelling, reading)
+        visit.read(url, spelling, reading)
         if reading.event is None:
             return
         for lead in reading.leads:
-            self._frontier.offer(lead.page, lead.url, visit.depth + 1)
+            self._frontier.offer(lead.page, lead.url, visit.depth + 1, visit.page.key)
         event = reading.event
         if not visit.depth and isinstance(event, PageRedirected) and reading.leads[0].page not in self._scope:
             how = "redirects to" if reading.kind == "redirect" else "names as its canonical address"
@@ -231,26 +264,15 @@ class _Crawl:
         if not visit.works:
             return
         self._working_prefixes.setdefault(host_of(spelling), prefix_of(spelling))
-        if reading.kind == "page":
-            self._summary.live.append(event.url)
-        self._summary.files += reading.kind == "file"
-        self._summary.redirects += reading.kind == "alias"
         if reading.kind == "file" and media_type(response.headers) == "application/pdf":
-            self._pdfs.append(event)
+            self._pdfs.append((visit, reading))
         else:
-            self._outbox.put(event)
+            self._outbox.put(visit, reading)
 
-    async def _read(self, response: Response) -> Reading:
-        def read() -> Reading:
-            return read_response(response, self._identity, datetime.now(UTC), self._settings.max_body_bytes)
-
-        if len(response.body) < _SMALL_PAGE_BYTES and "Content-Encoding" not in response.headers:
-            return read()
-        try:
-            async with self._parsers, asyncio.timeout(MAX_PARSE_SECONDS):
-                return await asyncio.wrap_future(in_thread(read))
-        except TimeoutError:
-            raise too_slow(MAX_PARSE_SECONDS) from None
+    async def _read(self, response: Response, *, with_text: bool = False) -> Reading:
+        parsers, max_bytes = self._parsers, self._settings.max_body_bytes
+        arguments = response, self._identity, parsers.isolated, datetime.now(UTC), max_bytes, with_text
+        return await asyncio.wrap_future(parsers.submit(read_response, *arguments))
 
     async def _read_sitemaps(self, site_url: str) -> None:
         async for urls in self._sitemaps.pages(site_url):

@@ -13,16 +13,15 @@ from aiohttp.abc import AbstractResolver
 from aiohttp.helpers import is_ip_address
 from yarl import URL
 
+from ..bodies import Unreadable, too_large
 from ..identity import Identity
 from ..responses import (
     CUT_OFF,
     OK_STATUSES,
     REDIRECT_STATUSES,
     Response,
-    Unreadable,
     has_links,
     redirect_target,
-    too_large,
 )
 from .guard import Endpoint, guarded_sockets
 from .pace import MAX_PAUSE_SECONDS, Pace, retry_after_seconds

@@ -33,7 +33,7 @@ class Frontier:
         self._running: dict[Visit, int] = {}
         self._order = count()
 
-    def offer(self, page: Page, url: str, depth: int) -> None:
+    def offer(self, page: Page, url: str, depth: int, found_on: str | None = None) -> None:
         """Take note of a page at one of its addresses. A named one has depth 0, and is never excluded."""
         visit = self.visits.get(page.key)
         if visit is None:
@@ -42,7 +42,7 @@ class Frontier:
             if len(self.visits) >= self._capacity:
                 self.overflowed = True
                 return
-            visit = self.visits[page.key] = Visit(page, depth)
+            visit = self.visits[page.key] = Visit(page, depth, found_on or page.key)
             if depth and self._scope.excludes(page):
                 visit.skip = "excluded"
         if visit.works or visit.skip == "excluded":

@@ -1,7 +1,7 @@
 """Carries a crawl's events to the index in batches, and counts what they change."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,10 +9,13 @@ from ..destination import Destination, KnownPage
 from ..events import PageCrawled, PageRedirected, encode_events
 from ..identity import Identity
 from ..limits import MAX_MESSAGE_BYTES
-from ..responses import PageEvent
+from ..outages.hold import Hold
+from ..responses import PageEvent, Reading
 from .summary import Failure, Summary
+from .visit import Visit
 
 _BATCH_BYTES = 2**20
+_MAX_WAITING_BYTES = 8 * _BATCH_BYTES
 _LINGER_SECONDS = 0.5
 
 
@@ -22,9 +25,21 @@ class Parcel(NamedTuple):
 
 
 class Outbox:
-    """Only one call to the destination is under way at a time, on a thread beside the crawl."""
+    """Only one call to the destination is under way at a time, on a thread beside the crawl.
 
-    def __init__(self, destination: Destination, identity: Identity, summary: Summary) -> None:
+    The events of `held_domains` wait in `hold` until `release`. All others are sent as they come.
+    """
+
+    def __init__(
+        self,
+        destination: Destination,
+        identity: Identity,
+        summary: Summary,
+        hold: Hold,
+        held_domains: Collection[str],
+    ) -> None:
+        self.held_domains = held_domains
+        self._hold = hold
         self._destination = destination
         self._identity = identity
         self._summary = summary
@@ -35,19 +50,27 @@ class Outbox:
         self._calls = asyncio.Lock()
         self._closing = False
 
-    def put(self, event: PageEvent) -> None:
-        line = encode_events([event])
-        if len(line) > MAX_MESSAGE_BYTES:
-            self._summary.failed.append(Failure(event.url, "its links are more than one event can hold"))
-            return
-        self._parcels.append(Parcel(event, line))
-        self._bytes += len(line)
-        if self._bytes >= _BATCH_BYTES:
-            self._full.set()
+    def put(self, visit: Visit, reading: Reading) -> None:
+        if visit.page.domain in self.held_domains:
+            self._hold.add(reading, visit.found_on)
+        else:
+            self._enqueue(reading)
+
+    async def release(self, unanswered: Iterable[str], ask_again: Callable[[str], PageEvent | None]) -> None:
+        """After `close`, deliver all but the events of hosts that are down. The arguments are for `Hold.judge`."""
+        self._summary.outages.update(await asyncio.to_thread(self._hold.judge, unanswered, ask_again))
+        for reading, withheld in self._hold.release():
+            if not withheld:
+                self._enqueue(reading)
+            elif reading.event:
+                self._summary.failed.append(Failure(reading.event.url, "the site seems to be down"))
+            if self._bytes >= _MAX_WAITING_BYTES:
+                await self.run()
+        await self.run()
 
     async def room(self) -> None:
         """Wait while the index is behind."""
-        while self._bytes >= 8 * _BATCH_BYTES:
+        while self._bytes >= _MAX_WAITING_BYTES:
             self._room.clear()
             await self._room.wait()
 
@@ -70,10 +93,27 @@ class Outbox:
         self._closing = True
         self._full.set()
 
+    def _enqueue(self, reading: Reading) -> None:
+        if (event := reading.event) is None:
+            return
+        line = encode_events([event])
+        if len(line) > MAX_MESSAGE_BYTES:
+            self._summary.failed.append(Failure(event.url, "its links are more than one event can hold"))
+            return
+        if reading.kind == "page":
+            self._summary.live.append(event.url)
+        self._summary.files += reading.kind == "file"
+        self._summary.redirects += reading.kind in ("alias", "redirect")
+        self._summary.gone += reading.kind == "gone"
+        self._parcels.append(Parcel(event, line))
+        self._bytes += len(line)
+        if self._bytes >= _BATCH_BYTES:
+            self._full.set()
+
     def _take(self) -> list[Parcel]:
         size = taken = 0
         for parcel in self._parcels:
-            if taken and size + len(parcel.line) > 8 * _BATCH_BYTES:
+            if taken and size + len(parcel.line) > _MAX_WAITING_BYTES:
                 break
             size, taken = size + len(parcel.line), taken + 1
         batch, self._parcels = self._parcels[:taken], self._parcels[taken:]

@@ -2,19 +2,24 @@
 
 import asyncio
 import math
+import re
 from collections.abc import Callable
 
 import ada_url
 from protego import Protego
 
+from ..bodies import Unreadable
 from ..identity import Identity
-from ..markup import join
-from ..responses import OK_STATUSES, ROBOT_NAME, Unreadable, decoded_body, describe_status
+from ..markup import ROBOT_NAME, join
+from ..responses import OK_STATUSES, decoded_body, describe_status
 from .fetch import Fetcher, Unreachable
 from .guard import PrivateAddress
 from .scope import host_of
 
 _MAX_BYTES = 4 * 2**20
+_MAX_PARSED_CHARS = 512 * 1024
+"""Every address is matched against every rule. RFC 9309 asks that at least 500 KiB be read."""
+_USER_AGENT = re.compile(r"\s*+user(?:-|\s*+)agent\b[\s:]*+([^#]+)", re.IGNORECASE)
 
 
 class Disallowed(Exception):
@@ -77,9 +82,21 @@ class Robots:
                 return str(error)
             if self._obey:
                 return f"robots.txt: {error}"
-        rules = Protego.parse(text)
+        rules = _parse(text)
         delay = rules.crawl_delay(ROBOT_NAME)
         host = host_of(self._identity.page(origin))
         if self._obey and delay and math.isfinite(delay) and self._fetcher.paces[host].keep_apart(delay):
             self._note(f"The robots.txt of {host} asks for {delay:g} s between requests.")
         return rules
+
+
+def _parse(text: str) -> Protego:
+    """Protego copies each rule to every robot of its group, so all other robots are given one name."""
+    lines = text[:_MAX_PARSED_CHARS].splitlines()
+    if len(text) > _MAX_PARSED_CHARS:
+        lines.pop()  # Part of a rule would match more than the whole.
+    for number, line in enumerate(lines):
+        if match := _USER_AGENT.match(line):
+            name = match[1].strip().lower().replace("*", "")
+            lines[number] = f"User-agent: {(name or '*') if ROBOT_NAME.startswith(name) else 'other'}"
+    return Protego.parse("\n".join(lines))

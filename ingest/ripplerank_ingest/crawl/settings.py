@@ -26,6 +26,8 @@ class Settings:
     backoff_seconds: float = 1
     """The first pause after a 429 or 503 that names none."""
     obey_robots: bool = True
+    accept_loss: bool = False
+    """Take the answers of a site even if it seems to be down."""
     user_agent: str = f"Mozilla/5.0 (compatible; Ripplerank/{version('ripplerank')})"
 
     @property

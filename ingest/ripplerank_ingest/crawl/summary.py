@@ -35,5 +35,7 @@ class Summary:
     """Why the crawl ended before it ran out of pages."""
     missed: list[Failure] = field(default_factory=list)
     """The named addresses that could not be crawled."""
+    outages: dict[str, str] = field(default_factory=dict)
+    """The hosts that seem to be down, each with what was seen. Their pages are among the failed."""
     notes: list[str] = field(default_factory=list)
     seconds: float = 0

@@ -17,6 +17,8 @@ class Visit:
 
     page: Page
     depth: int
+    found_on: str
+    """The key of the page that first led here, or its own if none did."""
     untried: list[str] = field(default_factory=list)
     tried: list[str] = field(default_factory=list)
     waiting: bool = False
@@ -24,12 +26,19 @@ class Visit:
     works: bool = False
     verdict: Reading | None = None
     """The first redirect to another page, else the first 404."""
+    decisive_url: str = ""
+    """The address that works, or else the one that gave the verdict."""
     answered: tuple[str, ...] = ()
     """The spellings that redirected or were gone, as the index would spell them."""
     failure: str | None = None
     in_doubt: bool = False
     """A spelling failed on an origin that is up, so it may be the one that works."""
     skip: Skip | None = None
+
+    @property
+    def is_unanswered(self) -> bool:
+        """Whether the page failed or was not reached, and was not left out on purpose."""
+        return not (self.works or self.skip) and (self.in_doubt or bool(self.untried) or not self.verdict)
 
     def add(self, url: str) -> None:
         spellings = self.tried + self.untried
@@ -49,9 +58,9 @@ class Visit:
             self.failure = cause
         self.in_doubt |= origin_is_up
 
-    def read(self, spelling: Page, reading: Reading) -> None:
+    def read(self, url: str, spelling: Page, reading: Reading) -> None:
         if reading.kind in ("page", "alias", "file"):
-            self.works = True
+            self.works, self.decisive_url = True, url
             self.untried.clear()
             return
         self.answered += (spelling.url,)
@@ -61,4 +70,4 @@ class Visit:
             else:
                 self.failed("a redirect loop", origin_is_up=True)
         elif self.verdict is None or (self.verdict.kind, reading.kind) == ("gone", "redirect"):
-            self.verdict = reading
+            self.verdict, self.decisive_url = reading, url

@@ -45,7 +45,7 @@ def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes
 def warc_lines(
     stream: Stream, sender: Sender, identity: Identity, options: Options, report: Report
 ) -> Iterator[tuple[bytes, range]]:
-    from ..warc import DamagedWarc, read_warc
+    from ..warc import BadWarc, read_warc
 
     def skip(record: int, cause: str) -> None:
         # A cause may quote an address, so their number has no bound of its own.
@@ -54,8 +54,9 @@ def warc_lines(
         )
 
     try:
-        for event in read_warc(cast(BinaryIO, stream), identity, sender.pages, skip):
+        archive = cast(BinaryIO, stream)
+        for event in read_warc(archive, identity, sender.pages, skip, accept_loss=options.accept_loss):
             report.read += 1
             yield encode_events([event]), range(report.read, report.read + 1)
-    except DamagedWarc as error:
+    except BadWarc as error:
         raise BadFile(str(error)) from None

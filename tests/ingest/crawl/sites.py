@@ -1,10 +1,12 @@
 """Real web servers on loopback, whose pages a test can change between crawls."""
 
+import os
 import socket
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import NamedTuple
 
 from aiohttp.abc import AbstractResolver
@@ -15,6 +17,10 @@ class Answer(NamedTuple):
     body: bytes = b""
     headers: dict | None = None
     delay: float = 0
+
+
+ENDLESS_HTML = b"<div>" * 2_000_000
+"""The parser would take an hour."""
 
 
 class Request(NamedTuple):
@@ -42,6 +48,17 @@ def sitemap(*urls, tag="url"):
     root = {"url": "urlset", "sitemap": "sitemapindex"}[tag]
     entries = "".join(f"<{tag}><loc>{url}</loc></{tag}>" for url in urls)
     return text(f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>')
+
+
+def parser_processes(parent=None):
+    """The ids of the parsing processes that this process, or another, has started."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            is_child = f"\nPPid:\t{parent or os.getpid()}\n" in (process / "status").read_text()
+            if is_child and b"ripplerank_ingest.worker" in (process / "cmdline").read_bytes():
+                found.append(int(process.name))
+    return found
 
 
 def in_turn(*answers):

@@ -3,7 +3,16 @@ import re
 
 import pytest
 
-from tests.ingest.crawl.sites import Answer, Hosts, page, redirect, sitemap, text
+from tests.ingest.crawl.sites import (
+    ENDLESS_HTML,
+    Answer,
+    Hosts,
+    page,
+    parser_processes,
+    redirect,
+    sitemap,
+    text,
+)
 
 
 def test_every_linked_page_is_fetched_once_and_other_sites_are_only_linked_to(site, new_site, crawl, index):
@@ -157,8 +166,8 @@ def test_depth_is_that_of_the_shortest_path_even_through_a_slow_page(site, crawl
 
 
 def test_the_time_limit_ends_a_crawl_and_keeps_what_was_read(site, crawl, index):
-    site.routes = {"/": page("/stuck"), "/stuck": Answer(404, delay=10)}
-    summary = crawl(site.url, max_seconds=2)
+    site.routes = {"/": page("/stuck"), "/stuck": Answer(404, delay=200)}
+    summary = crawl(site.url, max_seconds=8)
     assert (summary.stopped, summary.waiting) == ("max_seconds", 1)
     assert index.of(site, "/", "/stuck") == [{"/stuck"}, set()]
 
@@ -173,9 +182,11 @@ def test_redirects_that_never_end_are_given_up(site, crawl):
 
 
 def test_a_page_that_the_parser_cannot_finish_fails_alone(site, crawl, monkeypatch):
-    monkeypatch.setattr("ripplerank_ingest.crawl.crawler.MAX_PARSE_SECONDS", 0.3)
-    site.routes = {"/": page("/nested"), "/nested": Answer(body=b"<div>" * 40_000)}
-    assert crawl(site.url).failed == [(f"{site.url}/nested", "its HTML took more than 0.3 s to parse")]
+    monkeypatch.setattr("ripplerank_ingest.parsers.MAX_PARSE_SECONDS", 3)
+    site.routes = {"/": page("/nested", "/after"), "/nested": Answer(body=ENDLESS_HTML), "/after": page()}
+    summary = crawl(site.url, connections=1)
+    assert summary.failed == [(f"{site.url}/nested", "it took more than 3 s to parse")]
+    assert (len(summary.live), parser_processes()) == (2, [])
 
 
 def test_odd_addresses_and_headers_fail_their_own_page_at_most(site, crawl):

@@ -99,9 +99,9 @@ def test_a_429_for_an_hour_ends_the_host_and_a_503_for_an_hour_only_the_page(sit
 
 
 def test_a_host_that_stops_answering_is_given_up(site, crawl):
-    site.otherwise = Answer(delay=3)
-    site.routes = {"/robots.txt": Answer(404), "/": page(*(f"/{n}" for n in range(200)))}
-    summary = crawl(site.url, timeout_seconds=0.6, connections=10)
+    site.otherwise = Answer(delay=200)
+    urls = [f"{site.url}/{n}" for n in range(200)]
+    summary = crawl(*urls, timeout_seconds=0.2, connections=10, obey_robots=False)
     assert summary.failed[-1].cause == "the host stopped answering"
     assert len(site.requests) < 100
 

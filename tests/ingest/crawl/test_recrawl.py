@@ -56,7 +56,6 @@ def test_the_imported_links_of_a_pdf_stay(site, crawl, index, shared_service):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (Answer(404, delay=5), "timed out after 1 s"),
         (Answer(500), "HTTP 500 Internal Server Error"),
         (Answer(503), "HTTP 503 Service Unavailable"),
         (Answer(429), "HTTP 429 Too Many Requests"),
@@ -84,9 +83,19 @@ def test_a_page_that_fails_stays_as_it_was(site, crawl, index, answer, cause):
     site.routes = {"/": page("/a"), "/a": page("/")}
     crawl(site.url)
     site.routes["/a"] = answer
-    summary = crawl(site.url, timeout_seconds=1 if answer.delay else 30, max_body_mib=1)
+    summary = crawl(site.url, max_body_mib=1)
     assert (summary.failed, summary.links_removed) == ([(f"{site.url}/a", cause)], 0)
     assert index.of(site, "/a") == [{"/"}]
+
+
+def test_a_page_that_times_out_stays_as_it_was(site, crawl, index):
+    site.routes = {"/": page("/a"), "/a": page("/")}
+    crawl(site.url)
+    site.routes["/"] = Answer(404, delay=200)
+    # No other request has to be answered in time.
+    summary = crawl(site.url, timeout_seconds=0.2, obey_robots=False, max_depth=0)
+    assert summary.failed == [(f"{site.url}/", "timed out after 0.2 s")]
+    assert index.of(site, "/") == [{"/a"}]
 
 
 def test_a_site_that_is_blocked_or_down_stays_as_it_was(site, crawl, index):

@@ -1,0 +1,1 @@
+"""Tells a site that is down in disguise from one that has changed, for crawls and web archives alike."""

@@ -1,0 +1,66 @@
+"""A small pool of child processes that parse what sites send, so that no page can stall a crawl or an import."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from queue import LifoQueue
+from typing import Any, Self
+
+from .bodies import Unreadable
+from .markup import read_markup
+from .responses import MAX_PAGE_BYTES
+from .worker import OverMemory, OverTime, Worker
+
+MAX_PARSE_SECONDS = 30
+_MEMORY_PER_BYTE = 64
+"""The limit on a process's memory, for each byte of the largest page that is allowed."""
+_WORKERS = 2
+
+
+class Parsers:
+    """`submit` runs a function on a thread, and there `isolated` runs its unsafe part in a child process.
+
+    Leaving the `with` block ends the processes at once, and with them any work that is under way.
+    """
+
+    def __init__(self, max_page_bytes: int = MAX_PAGE_BYTES) -> None:
+        self._max_bytes = _MEMORY_PER_BYTE * max(max_page_bytes, MAX_PAGE_BYTES)
+        self._workers = [Worker(MAX_PARSE_SECONDS, self._max_bytes) for _ in range(_WORKERS)]
+        # The last used comes first, so a further process starts only if the others are busy.
+        self._idle = LifoQueue[Worker]()
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(_WORKERS)
+        self._pending: set[Future[Any]] = set()
+
+    def __enter__(self) -> Self:
+        # One process loads the parser while the first response is on its way.
+        self.submit(self.isolated, read_markup, "about:blank", "", b"")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        # A thread that is still at work may start its process again.
+        busy = True
+        while busy:
+            busy = bool(self._pending)
+            for worker in self._workers:
+                worker.close()
+            wait(self._pending.copy(), timeout=0.05)
+
+    def submit[T](self, function: Callable[..., T], *args: object) -> Future[T]:
+        future: Future[Any] = self._threads.submit(function, *args)
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
+        return future
+
+    def isolated[T](self, function: Callable[..., T], *args: object) -> T:
+        """Blocks. Raises `Unreadable` at the limit on time or memory, and what the function raises."""
+        worker = self._idle.get()
+        try:
+            return worker.call(function, *args)
+        except OverTime:
+            raise Unreadable(f"it took more than {MAX_PARSE_SECONDS} s to parse") from None
+        except OverMemory:
+            raise Unreadable(f"it took more than {self._max_bytes >> 20:,} MiB of memory to parse") from None
+        finally:
+            self._idle.put(worker)
