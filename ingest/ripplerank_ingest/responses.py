@@ -20,6 +20,7 @@ from .markup import MAX_CANONICALS, ROBOT_NAME, Markup, Text, join, read_markup
 MAX_PAGE_BYTES = 16 * 1024 * 1024
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 OK_STATUSES = frozenset({200, 203})
+PDF_TYPE = "application/pdf"
 CUT_OFF = "the body was cut off"
 
 _HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", ""})

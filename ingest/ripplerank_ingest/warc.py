@@ -17,7 +17,7 @@ import msgspec
 from multidict import CIMultiDict
 
 from .bodies import Unreadable, too_large
-from .events import Event, PageDeleted
+from .events import Event, PageCrawled, PageDeleted
 from .identity import BadUrl, Identity
 from .outages.hold import Hold
 from .parsers import Parsers
@@ -25,12 +25,14 @@ from .responses import (
     CUT_OFF,
     MAX_PAGE_BYTES,
     OK_STATUSES,
+    PDF_TYPE,
     PageEvent,
     Pages,
     Reading,
     Response,
     decode_page_event,
     has_links,
+    media_type,
     read_response,
     would_wipe,
 )
@@ -84,20 +86,25 @@ def read_warc(
             for reading in _readings(stream, identity, pages, skip, with_text=hold is not None):
                 if hold:
                     hold.add(reading)
-                elif reading.event:
-                    yield reading.event
+                else:
+                    yield from _events(reading)
         except DamagedWarc as error:
             faults.append(str(error))
         if hold:
             outages = hold.judge()
-            yield from (
-                reading.event for reading, withheld in hold.release() if reading.event and not withheld
-            )
+            for reading, withheld in hold.release():
+                if not withheld:
+                    yield from _events(reading)
             if len(outages) > _OUTAGES_SHOWN:
                 faults.insert(0, f"In all, {len(outages):,} sites seem to be down.")
             faults[:0] = [outage.message for outage in outages[:_OUTAGES_SHOWN]]
     if faults:
         raise BadWarc(" ".join(faults))
+
+
+def _events(reading: Reading) -> list[PageEvent]:
+    """A file in place of a page is a sign of an outage, but an archive's images and scripts are no pages."""
+    return [reading.event] if reading.event and reading.kind != "file" else []
 
 
 def _readings(
@@ -122,9 +129,11 @@ def _readings(
                     if (response := _response(record, identity, answers)) is None:
                         continue
                     arguments = response, identity, parsers.isolated, _date(record)
-                    if response.status in OK_STATUSES:
+                    if has_links(response.status, response.headers):
                         future = parsers.submit(read_response, *arguments, MAX_PAGE_BYTES, with_text)
                         parsing.append((record.number, future))
+                    elif response.status in OK_STATUSES:
+                        yield Reading("file", PageCrawled(response.url, []), [])
                     else:
                         event = read_response(*arguments).event
                         answers.note(response.url, identity, record.number, ok=False, event=event)
@@ -174,7 +183,7 @@ class _Answers:
 
 
 def _response(record: _Record, identity: Identity, answers: _Answers) -> Response | None:
-    """The response, if it may change a page. Every 200 is noted in `answers`, even one that is unreadable."""
+    """The response, if it may say what a page is now. Every 200 is noted in `answers`, even one that is unreadable."""
     # Some writers put the address in angle brackets, as the grammar of WARC 1.0 asked.
     url = record.fields.get("WARC-Target-URI", "").strip("<>")
     if not url.lower().startswith("http") or url.endswith("/robots.txt") or not record.block:
@@ -185,8 +194,9 @@ def _response(record: _Record, identity: Identity, answers: _Answers) -> Respons
         headers = _fields(message.headers)
         if message.status in OK_STATUSES:
             answers.note(url, identity, record.number, ok=True)
-            if record.fields["WARC-Type"] == "revisit" or not has_links(message.status, headers):
+            if record.fields["WARC-Type"] == "revisit" or media_type(headers) == PDF_TYPE:
                 return None
+        if has_links(message.status, headers):
             if len(record.block) == _MAX_BLOCK_BYTES:
                 raise too_large(MAX_PAGE_BYTES)
             if "WARC-Truncated" in record.fields or "WARC-Segment-Number" in record.fields:

@@ -15,7 +15,7 @@ from ..events import PageRedirected
 from ..identity import BadUrl, Identity, Page
 from ..outages.hold import MIN_PAGES, Hold, count_known
 from ..parsers import Parsers
-from ..responses import PageEvent, Reading, Response, media_type, read_response
+from ..responses import PDF_TYPE, PageEvent, Reading, Response, media_type, read_response
 from .conclusion import conclude
 from .fetch import Fetcher, Unreachable, open_fetcher
 from .frontier import Frontier
@@ -264,7 +264,7 @@ class _Crawl:
         if not visit.works:
             return
         self._working_prefixes.setdefault(host_of(spelling), prefix_of(spelling))
-        if reading.kind == "file" and media_type(response.headers) == "application/pdf":
+        if reading.kind == "file" and media_type(response.headers) == PDF_TYPE:
             self._pdfs.append((visit, reading))
         else:
             self._outbox.put(visit, reading)

@@ -22,12 +22,13 @@ from ..events import PageRedirected
 from ..identity import Identity
 from ..markup import Text
 from ..responses import PageEvent, Pages, Reading, decode_page_event
-from .signs import WERE_ALIKE, Answer, differ, signs
+from .signs import ALIKE, WERE_ALIKE, Answer, differ, is_copy, signs
 
 MIN_PAGES = 10
 _PAGES_A_LOOKUP = 500
 _SYMPTOMS_SHOWN = 4
 
+# The index on found_on leaves out NULL, or SQLite would search an archive's every row by it for each redirect.
 _SCHEMA = """
     CREATE TABLE answer (id INTEGER PRIMARY KEY, key, url, host, domain, found_on, target, kind, chars, checksum);
     CREATE TABLE event (id INTEGER PRIMARY KEY, json);
@@ -35,7 +36,7 @@ _SCHEMA = """
     CREATE TABLE sign (id, key, host, symptom, fingerprint);
     CREATE TABLE down (host PRIMARY KEY);
     CREATE INDEX answer_key ON answer (key);
-    CREATE INDEX answer_found_on ON answer (found_on);
+    CREATE INDEX answer_found_on ON answer (found_on) WHERE found_on IS NOT NULL;
     CREATE INDEX known_host ON known (host);
 """
 # A fingerprint must be common to a fifth of the pages, but to at least 3 and at most 10. Among very few pages,
@@ -52,6 +53,16 @@ _FIND_LOST = """
         GROUP BY id HAVING NOT max(sign.symptom = :cleared)
     )
     UPDATE known SET symptom = lost.symptom FROM lost WHERE known.id = lost.id
+"""
+# Each host's first page, if it has lost most of its links, with the pages that have the same words.
+_START_PAGE_LOOKALIKES = """
+    WITH start AS (
+        SELECT id FROM sign WHERE id IN (SELECT min(id) FROM known GROUP BY host)
+        GROUP BY id HAVING min(symptom = :alike)
+    )
+    SELECT start.id, known.id FROM start JOIN answer AS first USING (id)
+    JOIN known ON known.host = first.host AND known.id != start.id
+    JOIN answer ON answer.id = known.id AND answer.checksum = first.checksum AND answer.kind = 'page'
 """
 _HOSTS_WITH_LOSSES = """
     SELECT domain, host, count(DISTINCT key), count(DISTINCT key) FILTER (WHERE symptom IS NOT NULL) AS lost
@@ -175,6 +186,11 @@ class Hold:
                         [(number, key, host, *sign) for sign in found],
                     )
         self._db.execute(_FIND_LOST, {"min_pages": MIN_PAGES, "cleared": WERE_ALIKE})
+        # A page that links only to the start page loses nothing by serving its notice, but is down all the same.
+        load = lru_cache(maxsize=2)(self._answer)
+        for start, other in self._db.execute(_START_PAGE_LOOKALIKES, {"alike": ALIKE}):
+            if is_copy(load(other), load(start), self._identity):
+                self._db.execute("UPDATE known SET symptom = ? WHERE id IN (?, ?)", (ALIKE, start, other))
 
     def _is_steady(self, host: _Host, ask_again: Callable[[str], PageEvent | None]) -> bool:
         """A sound page shows an outage that began during the crawl, and a lost page one that has ended.

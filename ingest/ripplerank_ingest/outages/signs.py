@@ -57,6 +57,16 @@ def signs(
     ]
 
 
+def is_copy(answer: Answer, original: Answer, identity: Identity) -> bool:
+    """Whether two pages serve one document: the same words, which they must have, and the same links."""
+
+    def documents(page: Answer) -> set[Sign]:
+        links = _shapes(_targets(page.event, identity, _MAX_LINKS_COMPARED), page.key)
+        return set(_with_and_without_self(ALIKE, links, _shapes([page.key]), 0))
+
+    return answer.text == original.text != Text() and bool(documents(answer) & documents(original))
+
+
 def differ(first: PageEvent, second: PageEvent, identity: Identity) -> bool:
     """Whether two answers of one page are of different kinds, or have less than half their links in common."""
     one, other = (_shapes(_targets(event, identity)) for event in (first, second))

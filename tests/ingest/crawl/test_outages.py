@@ -1,6 +1,7 @@
 """A site that is down in disguise leaves the index as it was, whether it is crawled or comes in a web archive."""
 
 import io
+import time
 from http.client import HTTPConnection
 from itertools import count
 from urllib.parse import quote, unquote
@@ -8,8 +9,11 @@ from uuid import uuid4
 
 import pytest
 
-from ripplerank_ingest.events import encode_events
+from ripplerank_ingest.destination import KnownPage
+from ripplerank_ingest.events import PageRedirected, encode_events
 from ripplerank_ingest.identity import default_identity
+from ripplerank_ingest.outages.hold import Hold
+from ripplerank_ingest.responses import Reading
 from ripplerank_ingest.warc import BadWarc, read_warc
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect, text
 from tests.ingest.test_warc import http, record
@@ -135,8 +139,7 @@ def test_an_outage_changes_nothing_and_is_described(known, crawl, api, name):
 
     events, error = take(api, archive_of(known, PATHS))
     assert events == []
-    # An archive's other files are not read at all.
-    assert error is None if name == "not HTML" else seen in error
+    assert seen in error
 
 
 def test_an_accepted_outage_goes_through_and_is_not_sudden_the_next_time(known, crawl, api):
@@ -190,6 +193,33 @@ def test_pages_that_were_alike_may_lose_a_link_but_not_most(site, crawl):
         serve(site, page(*links))
         outages.append(len(crawl(*seeds).outages))
     assert outages == [0, 0, 1]
+
+
+@pytest.mark.parametrize("menu", [["/"], ["/", AWAY]])
+def test_a_notice_is_an_outage_even_if_only_the_start_page_loses_much(site, crawl, api, menu):
+    site.routes = dict.fromkeys(PATHS, says("Story", *menu)) | {"/": page(*PATHS)}
+    crawl(site.url)
+    before = snapshot(api, site)
+    serve(site, says("Back soon", "/"))
+    [message] = crawl(site.url).outages.values()
+    assert "30 answer alike" in message
+    assert snapshot(api, site) == before
+
+
+def test_one_more_placeholder_among_many_is_no_outage(site, crawl):
+    site.routes = dict.fromkeys(PATHS, says("Sold out", "/")) | {"/": page(*PATHS), "/p1": page(*PATHS)}
+    crawl(site.url)
+    site.routes["/p1"] = site.routes["/p2"]
+    summary = crawl(site.url)
+    assert (summary.outages, summary.links_removed) == ({}, 28)
+
+
+def test_a_challenge_whose_links_use_up_the_page_limit_changes_nothing(known, crawl, api):
+    before = snapshot(api, known)
+    serve(known, lambda request: page(f"/verify?id={uuid4()}", f"/help/{uuid4()}"))
+    summary = crawl(known.url, max_pages=50)
+    assert (summary.stopped, len(summary.outages)) == ("max_pages", 1)
+    assert snapshot(api, known) == before
 
 
 @pytest.mark.parametrize(("size", "outages"), [(9, 0), (10, 1)])
@@ -259,6 +289,18 @@ def test_an_archive_gives_its_other_sites_but_not_the_gate(known, api):
     events, error = take(api, archive)
     assert [event.url for event in events] == [f"{AWAY}/news"]
     assert "--accept-loss" in error
+
+
+def test_a_large_outage_is_judged_in_linear_time():
+    size, started = 30_000, time.process_time()
+    with Hold(
+        lambda urls: [KnownPage(url, "live", None, [AWAY]) for url in urls], default_identity()
+    ) as hold:
+        for n in range(size):
+            hold.add(Reading("redirect", PageRedirected(f"https://big.example/{n}", AWAY), []))
+        assert len(hold.judge()) == 1
+        assert sum(withheld for _, withheld in hold.release()) == size
+    assert time.process_time() - started < 30
 
 
 def test_a_first_crawl_reaches_the_index_while_it_runs(site, crawl, index):
