@@ -10,7 +10,7 @@ from .events import Event, Reject
 Status = Literal["live", "redirect", "gone"]
 
 
-class KnownPage(msgspec.Struct, gc=False):
+class KnownPage(msgspec.Struct, gc=False, omit_defaults=True):
     """A page as the index holds it now."""
 
     url: str
@@ -19,6 +19,8 @@ class KnownPage(msgspec.Struct, gc=False):
     redirects_to: str | None
     links: list[str]
     """The targets of its links, as the index spells them. A redirect has none."""
+    dead_end: bool = False
+    """It was crawled and has no links, unlike a page whose links are not known."""
 
 
 class Destination(Protocol):

@@ -59,7 +59,9 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
     help="Remove what a table lacks: a crawl's other links on its pages, or other backlinks to its targets.",
 )
 @click.option(
-    "--accept-loss", is_flag=True, help="Let --replace go ahead with a table that looks incomplete."
+    "--accept-loss",
+    is_flag=True,
+    help="Let --replace trust a table that looks incomplete, and take an archive of a site that seems down.",
 )
 @click.option(
     "--top",

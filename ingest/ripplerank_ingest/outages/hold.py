@@ -1,9 +1,9 @@
 """Holds events back on disk until it is known which sites are down.
 
-A known page is one that has links in the index, since no other has any to lose. It is lost if it shows a sign of
-an outage. A host is down if most of its known pages that answered are lost, and such hosts of its domain have
-`MIN_PAGES` pages that are lost or did not answer. It is also down if it has that many lost pages, and a page
-answers differently when it is asked again.
+A known page is one that has links in the index, or was crawled. It is lost if it shows a sign of an outage. A host
+is down if most of its known pages that answered are lost, and such hosts of its domain have `MIN_PAGES` pages that
+are lost or did not answer. It is also down if it has that many lost pages, and a page answers differently when it
+is asked again.
 """
 
 import errno
@@ -32,7 +32,7 @@ _SYMPTOMS_SHOWN = 4
 _SCHEMA = """
     CREATE TABLE answer (id INTEGER PRIMARY KEY, key, url, host, domain, found_on, target, kind, chars, checksum);
     CREATE TABLE event (id INTEGER PRIMARY KEY, json);
-    CREATE TABLE known (id INTEGER PRIMARY KEY, key, host, domain, symptom);
+    CREATE TABLE known (id INTEGER PRIMARY KEY, key, host, domain, dead_end, symptom);
     CREATE TABLE sign (id, key, host, symptom, fingerprint);
     CREATE TABLE down (host PRIMARY KEY);
     CREATE INDEX answer_key ON answer (key);
@@ -57,12 +57,16 @@ _FIND_LOST = """
 # Each host's first page, if it has lost most of its links, with the pages that have the same words.
 _START_PAGE_LOOKALIKES = """
     WITH start AS (
-        SELECT id FROM sign WHERE id IN (SELECT min(id) FROM known GROUP BY host)
+        SELECT id FROM sign WHERE id IN (SELECT min(id) FROM known WHERE NOT dead_end GROUP BY host)
         GROUP BY id HAVING min(symptom = :alike)
     )
     SELECT start.id, known.id FROM start JOIN answer AS first USING (id)
     JOIN known ON known.host = first.host AND known.id != start.id
     JOIN answer ON answer.id = known.id AND answer.checksum = first.checksum AND answer.kind = 'page'
+"""
+# A page without links shows few signs, so such pages may make a majority of lost pages, but never spoil one.
+_DROP_DEAD_ENDS = """
+    DELETE FROM known WHERE dead_end AND host IN (SELECT host FROM known GROUP BY host HAVING 2 * count(symptom) <= count(*))
 """
 _HOSTS_WITH_LOSSES = """
     SELECT domain, host, count(DISTINCT key), count(DISTINCT key) FILTER (WHERE symptom IS NOT NULL) AS lost
@@ -94,7 +98,7 @@ class _Host(NamedTuple):
 
 
 def count_known(pages: Pages, urls: Iterable[str]) -> int:
-    """How many of these pages have links in the index. Counting stops at `MIN_PAGES`."""
+    """How many of these pages are known. Counting stops at `MIN_PAGES`."""
     count = 0
     for batch in batched(urls, _PAGES_A_LOOKUP, strict=False):
         count += sum(map(_is_known, pages(batch)))
@@ -178,7 +182,8 @@ class Hold:
             ):
                 if old and _is_known(old):
                     self._db.execute(
-                        "INSERT INTO known VALUES (?, ?, ?, ?, NULL)", (number, key, host, domain)
+                        "INSERT INTO known VALUES (?, ?, ?, ?, ?, NULL)",
+                        (number, key, host, domain, old.dead_end),
                     )
                     found = signs(self._answer(number), old.links, self._identity, answer_of)
                     self._db.executemany(
@@ -191,6 +196,7 @@ class Hold:
         for start, other in self._db.execute(_START_PAGE_LOOKALIKES, {"alike": ALIKE}):
             if is_copy(load(other), load(start), self._identity):
                 self._db.execute("UPDATE known SET symptom = ? WHERE id IN (?, ?)", (ALIKE, start, other))
+        self._db.execute(_DROP_DEAD_ENDS)
 
     def _is_steady(self, host: _Host, ask_again: Callable[[str], PageEvent | None]) -> bool:
         """A sound page shows an outage that began during the crawl, and a lost page one that has ended.
@@ -229,4 +235,4 @@ class Hold:
 
 
 def _is_known(page: KnownPage | None) -> bool:
-    return page is not None and bool(page.links)
+    return page is not None and (bool(page.links) or page.dead_end)

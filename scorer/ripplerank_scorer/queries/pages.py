@@ -12,7 +12,7 @@ from ripplerank_ingest.identity import BadUrl
 from ..graph import reading
 from ..index import Index
 from ..native.jit import Array
-from ..view.layout import REDIRECT, STATUS_WORDS
+from ..view.layout import CRAWLED, REDIRECT, STATUS_WORDS
 from .parts import parts_of_pages
 from .registry import query
 
@@ -64,8 +64,9 @@ def _known_pages(index: Index, ids: Array) -> Sequence[KnownPage | None]:
     first = 0
     for place, url, status, count in zip(*columns, rows["links"]["length"].tolist(), strict=True):
         links, word = targets[first : first + count], cast(Status, STATUS_WORDS[status])
-        results[place] = (
-            KnownPage(url, word, links[0], []) if status == REDIRECT else KnownPage(url, word, None, links)
-        )
+        if status == REDIRECT:
+            results[place] = KnownPage(url, word, links[0], [])
+        else:
+            results[place] = KnownPage(url, word, None, links, status == CRAWLED and not links)
         first += count
     return results

@@ -125,6 +125,25 @@ def take(api, archive, **options):
     return events, None
 
 
+@pytest.mark.parametrize("name", ["challenge", "gone", "one page", "another site", "cookie gate"])
+def test_an_outage_of_a_site_whose_other_pages_have_no_links_changes_nothing(site, crawl, api, name):
+    site.routes = {path: says(f"{PROSE} {'x' * n}") for n, path in enumerate(PATHS)} | {"/": page(*PATHS)}
+    crawl(site.url)
+    before = snapshot(api, site)
+    serve(site, OUTAGES[name][0])
+    assert crawl(site.url).outages and snapshot(api, site) == before
+
+
+def test_files_that_still_answer_do_not_hide_an_outage_of_the_pages(site, crawl, api):
+    files = {f"/file{n}.txt": text("a file") for n in range(40)}
+    site.routes = ring(PATHS, MENU) | {"/p9": page(*files, "/p10")} | files
+    crawl(site.url)
+    before = snapshot(api, site)
+    serve(site, Answer(404))
+    site.routes |= files
+    assert crawl(site.url).outages and snapshot(api, site) == before
+
+
 @pytest.mark.parametrize("name", OUTAGES)
 def test_an_outage_changes_nothing_and_is_described(known, crawl, api, name):
     answer, seen = OUTAGES[name]
