@@ -66,7 +66,8 @@ _START_PAGE_LOOKALIKES = """
 """
 # A page without links shows few signs, so such pages may make a majority of lost pages, but never spoil one.
 _DROP_DEAD_ENDS = """
-    DELETE FROM known WHERE dead_end AND host IN (SELECT host FROM known GROUP BY host HAVING 2 * count(symptom) <= count(*))
+    DELETE FROM known WHERE dead_end
+    AND host IN (SELECT host FROM known GROUP BY host HAVING 2 * count(symptom) <= count(*))
 """
 _HOSTS_WITH_LOSSES = """
     SELECT domain, host, count(DISTINCT key), count(DISTINCT key) FILTER (WHERE symptom IS NOT NULL) AS lost
