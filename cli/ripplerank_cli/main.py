@@ -62,3 +62,5 @@ def main() -> None:
 
     Every option is also a variable: --read-token is RIPPLERANK_READ_TOKEN.
     """
+    # Nothing here uses BLAS, whose idle threads would spin in every process that loads numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

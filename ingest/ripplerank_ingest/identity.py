@@ -46,7 +46,7 @@ class Identity:
     """Identifies pages under one edition of the Public Suffix List."""
 
     def __init__(self, suffix_list: str) -> None:
-        self._suffixes = publicsuffixlist.PublicSuffixList(suffix_list)
+        self._suffixes = _parse_suffixes(suffix_list)
         self._site = lru_cache(maxsize=1 << 17)(self._split_origin)
 
     def page(self, url: str) -> Page:
@@ -148,6 +148,11 @@ def bundled_suffix_list() -> str:
 def default_identity() -> Identity:
     """The identity under the installed suffix list, for code that has no store at hand."""
     return Identity(bundled_suffix_list())
+
+
+@lru_cache(maxsize=2)
+def _parse_suffixes(suffix_list: str) -> publicsuffixlist.PublicSuffixList:
+    return publicsuffixlist.PublicSuffixList(suffix_list)
 
 
 @cache
