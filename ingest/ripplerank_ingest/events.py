@@ -93,6 +93,7 @@ class Decoded(msgspec.Struct):
     unlisted: int = 0
     """Malformed lines beyond those that `rejected` has room for."""
     size_bytes: int = 0
+    line_ends: int = 0
 
 
 class _Blank(msgspec.Struct, gc=False):
@@ -116,9 +117,7 @@ def decode_in_parts(data: bytes) -> Iterator[Decoded]:
     while start < len(data):
         end = data.find(b"\n", start + PART_BYTES) + 1 or len(data)
         yield (part := decode_events(data[start:end], first_line, room))
-        if end < len(data):
-            first_line += data.count(b"\n", start, end)
-        start, room = end, room - len(part.rejected)
+        start, first_line, room = end, first_line + part.line_ends, room - len(part.rejected)
 
 
 def decode_events(data: bytes, first_line: int = 1, max_listed: int = MAX_LISTED_REJECTS) -> Decoded:
@@ -126,14 +125,15 @@ def decode_events(data: bytes, first_line: int = 1, max_listed: int = MAX_LISTED
 
     Addresses are not looked at here: `source_domain` checks them.
     """
-    if data.count(b"\n") * _SHORTEST_EVENT_BYTES <= len(data):
+    line_ends = data.count(b"\n")
+    if line_ends * _SHORTEST_EVENT_BYTES <= len(data):
         lines = data.split(b"\n")
         if not lines[-1]:
             lines.pop()
         decode = _decode if max(map(len, lines), default=0) <= 2 * MAX_JSON_DEPTH else _decode_within_limits
         with contextlib.suppress(*_UNDECODABLE):
             numbered = range(first_line, first_line + len(lines))
-            return Decoded(list(map(decode, lines)), numbered, [], 0, len(data))
+            return Decoded(list(map(decode, lines)), numbered, [], 0, len(data), line_ends)
     events, numbers, rejected, unlisted = [], [], list[Reject](), 0
     for number, line in enumerate(io.BytesIO(data), first_line):
         if not (line := line.removeprefix(codecs.BOM_UTF8).strip()):
@@ -149,7 +149,7 @@ def decode_events(data: bytes, first_line: int = 1, max_listed: int = MAX_LISTED
                 rejected.append(Reject(number, _explain(error, line)))
             else:
                 unlisted += 1
-    return Decoded(events, numbers, rejected, unlisted, len(data))
+    return Decoded(events, numbers, rejected, unlisted, len(data), line_ends)
 
 
 def _decode_within_limits(line: bytes) -> Event:

@@ -23,6 +23,8 @@ def depths(text: bytes) -> Iterator[int]:
 
 def is_too_deep(text: bytes, flat: int = 0) -> bool:
     """`flat` objects are known to stand side by side. That spares the scan for a long but shallow text."""
-    if text.count(b"{") + text.count(b"[") - flat < MAX_JSON_DEPTH:
+    # Deleting a rare byte is several times faster than counting it.
+    openings = len(text) - len(text.replace(b"{", b"").replace(b"[", b""))
+    if openings - flat < MAX_JSON_DEPTH:
         return False
     return any(depth > MAX_JSON_DEPTH for depth in depths(text))
