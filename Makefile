@@ -16,7 +16,7 @@ test: $(VENV)/installed-test
 
 # Compiled code checks no array index unless it is built to.
 test-bounds: $(VENV)/installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/scorer $(ARGS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/scorer
 
 bench: $(VENV)/installed-test
 	$(BIN)/python -m bench $(ARGS)

@@ -73,4 +73,4 @@ groups:
         expr: ripplerank_disk_free_bytes < 512 * 2^20 and ripplerank_disk_size_bytes > 0
         for: 1m
         labels: { severity: critical }
-        annotations: { summary: "Under 512 MiB are free. Ingest stops at about 80 MiB." }
+        annotations: { summary: "Under 512 MiB are free. Ingest pauses at 64 MiB, or sooner on a large index." }

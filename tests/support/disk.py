@@ -1,5 +1,6 @@
 """A disk that can fill up: a small tmpfs, in a mount namespace that ends with the test."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -23,8 +24,11 @@ def disk(tmp_path):
 
 def fill(disk, leaving_mib):
     with (disk / "ballast").open("ab") as ballast:
-        if (more := shutil.disk_usage(disk).free - (leaving_mib << 20)) > 0:
-            os.posix_fallocate(ballast.fileno(), ballast.tell(), more)
+        while (more := shutil.disk_usage(disk).free - (leaving_mib << 20)) > 0:
+            try:
+                os.posix_fallocate(ballast.fileno(), ballast.seek(0, os.SEEK_END), more)
+            except OSError as error:
+                assert error.errno == errno.ENOSPC  # A running service took a block meanwhile.
 
 
 def free(disk):
