@@ -13,7 +13,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.web import BaseRequest, RequestPayloadError
 
 from ripplerank_ingest.limits import MAX_JSON_DEPTH, MAX_MESSAGE_BYTES
-from ripplerank_ingest.nesting import TOO_DEEP, depths
+from ripplerank_ingest.nesting import TOO_DEEP, depths, is_too_deep
 from ripplerank_scorer.disk import check_room_for_events
 from ripplerank_scorer.errors import Refused
 
@@ -78,7 +78,8 @@ class Bodies:
 
 
 def decode[T](text: bytes, kind: type[T]) -> T:
-    if sum(map(text.count, b",[{")) > MAX_JSON_DEPTH:
+    # The scan would slow every lookup of many addresses, so only a text that may pass a limit gets it.
+    if len(text) > _MAX_JSON_MARKS or is_too_deep(text):
         for marks, depth in enumerate(depths(text)):
             if depth > MAX_JSON_DEPTH:
                 raise Refused(TOO_DEEP)
