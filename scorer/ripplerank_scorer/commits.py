@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, get_args
 import msgspec
 
 from ripplerank_ingest.events import PART_BYTES, Decoded, Event, Reject, decode_in_parts
+from ripplerank_ingest.kafka.settings import Position
 from ripplerank_ingest.limits import MAX_LISTED_REJECTS, MAX_MESSAGE_BYTES
 
 from . import metrics
@@ -87,7 +88,7 @@ class Committer:
             deliveries = backlog() if time.perf_counter() - started < _APPLY_S else []
 
         fetch = turn.last_fetch
-        position = fetch.position if fetch and fetch.position.offsets else self._index.head.position
+        position = self._position_after(fetch)
         if turn.has_events or position != self._index.head.position:
             self._drop_rejects_of(self._index.graph.forgotten)
             self._index.commit(position)
@@ -119,6 +120,9 @@ class Committer:
                 log.warning("A forgotten site is not yet erased from the store's files, as %s.", error)
             self._is_untidy = True
 
+    def _position_after(self, fetch: Fetch | None) -> Position | None:
+        return fetch.position if fetch and fetch.position.offsets else self._index.head.position
+
     def _lack_of_room(self, deliveries: list[Delivery], turn: _Turn) -> DiskFull | None:
         turn.size_bytes += sum(len(delivery.lines) for delivery in deliveries)
         last = deliveries[-1].source
@@ -126,7 +130,7 @@ class Committer:
         if (
             isinstance(last, Submit)
             or turn.size_bytes
-            or (last.position.offsets and last.position != self._index.head.position)
+            or self._position_after(last) != self._index.head.position
         ):
             try:
                 self._index.check_room(turn.size_bytes)

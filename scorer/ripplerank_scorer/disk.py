@@ -11,6 +11,7 @@ from .errors import Refused
 
 MARGIN_BYTES = 64 << 20
 """For RocksDB to flush its write buffers, and for what other programs write between a check and our write."""
+FULL_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
 _SHARED_MEMORY = Path("/dev/shm")
 
 
@@ -34,7 +35,7 @@ def noticing_full_disk() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if error.errno in FULL_ERRNOS:
             raise DiskFull(str(error.strerror).lower()) from None
         raise
 

@@ -1,6 +1,5 @@
 """From a request to its handler: access, errors and metrics, in one place."""
 
-import errno
 import importlib
 import logging
 import pkgutil
@@ -9,6 +8,7 @@ from time import perf_counter
 from aiohttp import web
 
 from ripplerank_ingest.identity import BadUrl
+from ripplerank_scorer.disk import FULL_ERRNOS
 from ripplerank_scorer.errors import Refused
 from ripplerank_scorer.logs import log_fault
 
@@ -48,7 +48,7 @@ def _error_response(request: web.BaseRequest, error: Exception) -> web.Response:
         error = Refused(str(error))
     elif isinstance(error, ConnectionError | TimeoutError):
         error = Refused("the connection was lost", 408)
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    elif isinstance(error, OSError) and error.errno in FULL_ERRNOS:
         error = Refused("the server's disk is full; free some space and try again", 507)
     elif not isinstance(error, Refused):
         log_fault(log, error)

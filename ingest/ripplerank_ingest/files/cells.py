@@ -4,9 +4,9 @@ import math
 import re
 import unicodedata
 
-from ..events import is_followed
+from ..events import shortened_rel
 from ..identity import with_scheme
-from ..limits import MAX_ANCHOR_CHARS, MAX_URL_BYTES
+from ..limits import MAX_URL_BYTES
 from .report import quote
 
 # No name, flag or number is longer. Normalising can make text 18 times as long, and sorts each run of accents.
@@ -70,11 +70,9 @@ def flag(text: str, default: bool = False) -> bool:
 
 
 def rel(text: str) -> str:
-    """The words of a `rel` attribute, however they were joined. Cutting a long one never makes it followed."""
+    """The words of a `rel` attribute, however they were joined."""
     words = dict.fromkeys(_plain(word[0]) for word in _WORD.finditer(text))
-    if len(joined := " ".join(words)) <= MAX_ANCHOR_CHARS:
-        return joined
-    return " ".join(sorted(words, key=is_followed))[:MAX_ANCHOR_CHARS]
+    return shortened_rel(" ".join(words))
 
 
 def rating(text: str) -> float:

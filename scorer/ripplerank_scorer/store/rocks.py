@@ -9,13 +9,14 @@ from typing import cast
 
 import rocksdict
 
+from ..disk import FULL_ERRNOS
 from ..errors import CannotRun, Refused
 
 _MIB = 1 << 20
 _WRITE_BUFFER_BYTES = 16 * _MIB
 _MARK = "last-write"
 _LIBRARY_CONFIG = "rocksdict-config.json"
-_FULL = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT)))
+_FULL = tuple(map(os.strerror, FULL_ERRNOS))
 _NOT_DAMAGE = tuple(map(os.strerror, (errno.EACCES, errno.EPERM, errno.EROFS, errno.EFBIG, errno.EMFILE)))
 
 
@@ -69,15 +70,15 @@ class Rocks:
         self._mark: int | None = None
         with self._explaining():
             reached = _read_mark(folder)
-            if reached or elsewhere:
+            readable = _mirror(folder, elsewhere) if elsewhere else folder
+            if reached:
                 # Read-only, so that what is left stays as it is for whoever tries to save it.
-                self._db = _open_read_only(_mirror(folder, elsewhere) if elsewhere else folder)
-                lost = reached - self._db.latest_sequence_number()
-                if lost > 0 or not elsewhere:
-                    self._db.close()
-                if lost > 0:
-                    raise ValueError(f"its last {lost:,} changes are missing")
-            if not elsewhere:
+                with contextlib.closing(_open_read_only(readable)) as db:
+                    if (lost := reached - db.latest_sequence_number()) > 0:
+                        raise ValueError(f"its last {lost:,} changes are missing")
+            if elsewhere:
+                self._db = _open_read_only(readable)
+            else:
                 self._open_writable(create and not reached)
 
     @property
