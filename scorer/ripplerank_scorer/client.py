@@ -30,7 +30,7 @@ class Scorer:
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "ripplerank_scorer.process", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "ripplerank_scorer.runtime.process", str(theirs.fileno())],
                 pass_fds=(theirs.fileno(), lock),
                 stdin=subprocess.DEVNULL,
                 start_new_session=True,

@@ -13,7 +13,7 @@ import pytest
 from numba.core.caching import UserProvidedCacheLocator
 
 from ripplerank_scorer.native.jit import CACHE
-from ripplerank_scorer.warm import compile_once
+from ripplerank_scorer.runtime.warm import compile_once
 from tests.support.local import link
 from tests.support.needs import ROOT, lacking, program
 from tests.support.service import json_lines

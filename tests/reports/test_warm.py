@@ -6,7 +6,7 @@ from pathlib import Path
 
 _SCRIPT = """
 import sys, pathlib, numba.core.dispatcher
-from ripplerank_scorer import warm
+from ripplerank_scorer.runtime import warm
 from tests.reports.asking import Reports
 from tests.reports.test_tables import TABLES
 from tests.reports.webs import SHOP, WEB

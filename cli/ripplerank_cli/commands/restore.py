@@ -66,7 +66,7 @@ def _refuse_a_store(data: Path, *parts: str) -> None:
 def _load(draft: Path) -> str:
     """Reads every value, and leaves the view that makes the next start quick."""
     from ripplerank_scorer.index import Index
-    from ripplerank_scorer.warm import compile_once
+    from ripplerank_scorer.runtime.warm import compile_once
 
     set_up_logging(as_json=False)  # A first compile says how long it takes.
     compile_once()

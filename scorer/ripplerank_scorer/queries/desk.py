@@ -11,11 +11,12 @@ import msgspec
 
 from ripplerank_ingest.identity import BadUrl
 
-from .. import metrics, queries
+from .. import queries
 from ..errors import CannotRun, Refused
 from ..index import Index
 from ..logs import log_fault
 from ..protocol import Answer, Ask, Drop, More, Refusal, ToServer
+from ..runtime import metrics
 from .registry import QUERIES, HeldRows, Later
 
 log = logging.getLogger(__name__)

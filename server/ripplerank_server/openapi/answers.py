@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from ripplerank_ingest.events import Reject
-from ripplerank_scorer.commits import TopicReject
+from ripplerank_scorer.runtime.commits import TopicReject
 
 REFERENCE = "#/components/schemas/{name}"
 

@@ -13,14 +13,14 @@ from llvmlite.binding import get_host_cpu_name
 
 from ripplerank_ingest import events as ev
 
-from .graph import reading
-from .index import Index
-from .native.jit import CACHE
-from .queries import reports  # noqa: F401 - registers them.
-from .queries.export import Scope, export
-from .queries.registry import QUERIES
-from .queries.verify import Nothing, verify
-from .trial import trial
+from ..graph import reading
+from ..index import Index
+from ..native.jit import CACHE
+from ..queries import reports  # noqa: F401 - registers them.
+from ..queries.export import Scope, export
+from ..queries.registry import QUERIES
+from ..queries.verify import Nothing, verify
+from ..trial import trial
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def compile_once() -> None:
 
 def _marker_name() -> str:
     """numba compiles again if any of these differs, even when the source is the same."""
-    files = [(path, path.stat().st_mtime) for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    files = [(path, path.stat().st_mtime) for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     setting = repr((files, sys.version, numba.__version__, get_host_cpu_name()))
     return f"complete-{hashlib.sha256(setting.encode()).hexdigest()[:16]}"
 

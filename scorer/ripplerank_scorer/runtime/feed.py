@@ -6,7 +6,7 @@ import time
 from ripplerank_ingest.kafka.follower import Follower, Position
 from ripplerank_ingest.kafka.settings import KafkaSettings, TopicUnusable
 
-from .errors import CannotRun
+from ..errors import CannotRun
 from .inbox import Delivery, Inbox
 
 _POLL_S = 0.2

@@ -17,11 +17,11 @@ from ripplerank_ingest.events import PART_BYTES, Decoded, Event, Reject, decode_
 from ripplerank_ingest.kafka.settings import Position
 from ripplerank_ingest.limits import MAX_LISTED_REJECTS, MAX_MESSAGE_BYTES
 
+from ..disk import DiskFull
+from ..index import Index
+from ..protocol import Answer, Progress, Refusal, Submit, ToServer
 from . import metrics
-from .disk import DiskFull
 from .inbox import Delivery
-from .index import Index
-from .protocol import Answer, Progress, Refusal, Submit, ToServer
 
 if TYPE_CHECKING:
     from ripplerank_ingest.kafka.follower import Fetch

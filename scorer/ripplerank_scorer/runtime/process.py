@@ -14,14 +14,14 @@ from typing import NoReturn
 import msgspec
 from prometheus_client import generate_latest
 
+from .. import protocol as wire
+from ..errors import CannotRun, Refused
+from ..index import Index
+from ..logs import log_fault
+from ..queries.desk import Desk
 from . import metrics
-from . import protocol as wire
 from .commits import Committer
-from .errors import CannotRun, Refused
 from .inbox import Delivery, Inbox
-from .index import Index
-from .logs import log_fault
-from .queries.desk import Desk
 from .warm import compile_once
 
 log = logging.getLogger(__name__)

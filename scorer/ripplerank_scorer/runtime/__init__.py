@@ -1,0 +1,1 @@
+"""The scorer's process: its commit loop, what feeds that loop, and what it answers between commits."""
