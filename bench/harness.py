@@ -14,7 +14,8 @@ from ripplerank_cli.api import Api
 from ripplerank_cli.connection import connect
 from ripplerank_ingest.events import Event
 from ripplerank_scorer.index import Index
-from ripplerank_scorer.queries.verify import Nothing, verify
+from ripplerank_scorer.queries.registry import Nothing
+from ripplerank_scorer.queries.verify import verify
 from ripplerank_scorer.runtime.warm import compile_once
 from ripplerank_server.folder import read_note
 

@@ -37,7 +37,7 @@ def run(scale: Scale) -> Iterator[Figure]:
     took = _time("restore", copy, backup)
     with contextlib.closing(Index(copy)) as index:
         check_exact(index)
-        _expect("restored links", int(index.graph.record["link_count"]), held["links"])
+        _expect("restored links", index.reader.sizes["links"], held["links"])
     yield Figure("Restore, with a check of the whole store", took, "s")
 
 

@@ -4,8 +4,9 @@ import igraph
 import networkit
 import numpy as np
 
-from ripplerank_scorer.graph.scale import DAMPING, POINTS_PER_DECADE
-from ripplerank_scorer.native.jit import Array
+from ripplerank_scorer.model.formulas import DAMPING
+from ripplerank_scorer.model.scale import POINTS_PER_DECADE
+from ripplerank_scorer.native.records import Array
 
 from .figures import seconds
 

@@ -8,11 +8,11 @@ from time import perf_counter
 import numpy as np
 
 from ripplerank_ingest.events import Event
-from ripplerank_scorer.graph import reading, restore
-from ripplerank_scorer.graph.graph import Graph
-from ripplerank_scorer.graph.layout import DOMAIN_SENT, PAGE_SENT
+from ripplerank_scorer.graph import restore
+from ripplerank_scorer.graph.layout import DomainSent, PageSent
+from ripplerank_scorer.graph.read.reader import GraphReader
 from ripplerank_scorer.index import Index
-from ripplerank_scorer.native.jit import Array
+from ripplerank_scorer.native.records import Array
 
 from .figures import Figure, Scale, seconds
 from .harness import check_exact, generated
@@ -49,7 +49,7 @@ def compare(
     cold = min(_solve_from_cold(index) for _ in range(3))
     yield Figure("Solve from cold", cold, "s")
     if with_peers:
-        peers = recompute_seconds(*_ends(index.graph), len(index.graph.pages))
+        peers = recompute_seconds(*_ends(index.reader), len(index.reader.page_ids))
         for name, taken in peers.items():
             yield Figure(f"Recompute by {name}", taken, "s")
         best = min(peers.values())
@@ -75,16 +75,16 @@ def _medians(index: Index, batches: Iterable[list[Event]]) -> tuple[float, float
 def _solve_from_cold(index: Index) -> float:
     """Take back all that was ever sent, and settle."""
     graph = index.graph
-    ids, sites = np.flatnonzero(graph.pages["domain"] >= 0), graph.domains["site"]
-    pages, domains = np.zeros(len(ids), PAGE_SENT), np.zeros((sites >= 0).sum(), DOMAIN_SENT)
-    pages["page"], domains["site"] = ids, sites[sites >= 0]
-    restore.restore_sent(graph.state, pages, domains)
+    pages, sites = graph.pages["domain"] >= 0, graph.domains["site"]
+    nothing = np.zeros(pages.sum(), PageSent.dtype), np.zeros((sites >= 0).sum(), DomainSent.dtype)
+    nothing[0]["page"], nothing[1]["site"] = np.flatnonzero(pages), sites[sites >= 0]
+    restore.restore_sent(graph, nothing[0].tobytes(), nothing[1].tobytes())
     taken = seconds(graph.settle)
     index.commit()
     check_exact(index)
     return taken
 
 
-def _ends(graph: Graph) -> tuple[Array, Array]:
-    links = reading.links_from(graph, np.arange(len(graph.pages)))
+def _ends(graph: GraphReader) -> tuple[Array, Array]:
+    links = graph.links_from(graph.pages(graph.page_ids))
     return links["source"].copy(), links["target"].copy()

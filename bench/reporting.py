@@ -117,7 +117,7 @@ class Stage:
 def run(scale: Scale) -> Iterator[Figure]:
     stage, data = Stage(scale), scale.scratch / "data"
     index = build_index(data, stage.batches())
-    yield Figure("Links in the index", int(index.graph.record["link_count"]), "links")
+    yield Figure("Links in the index", index.reader.sizes["links"], "links")
     yield from _history(index, stage.web, rounds=3 if scale.is_tiny else 40)
     index.close()
     with serving(data) as api:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ripplerank_ingest import events as ev
-from ripplerank_scorer.native.jit import Array
+from ripplerank_scorer.native.records import Array
 
 _WORDS = (
     *("news", "garden", "travel", "market", "studio", "review", "health", "design", "recipe", "coffee"),

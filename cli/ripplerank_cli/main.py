@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from ripplerank_scorer import reports
 from ripplerank_scorer.errors import CannotRun
 
 from . import commands
@@ -15,18 +16,25 @@ from .output import printable
 _MODULES = {
     module.name.rstrip("_").replace("_", "-"): module.name
     for module in pkgutil.iter_modules(commands.__path__)
-    if not module.name.startswith("_")
 }
+_REPORTS = {name.replace("_", "-"): name for name in reports.NAMES}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_MODULES)
+        return sorted(_MODULES | _REPORTS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name in _MODULES:
+            command: click.Command = importlib.import_module(
+                f"{commands.__name__}.{_MODULES[cmd_name]}"
+            ).command
+        elif cmd_name in _REPORTS:
+            from .reports.command import report_command
+
+            command = report_command(reports.load(_REPORTS[cmd_name]))
+        else:
             return None
-        command: click.Command = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}").command
         command.short_help = (command.help or "").partition("\n")[0]  # Else click cuts it to fit one line.
         for option in command.params:
             if isinstance(option, click.Option):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import click
 
+from ripplerank_scorer.disk.durable import sync_folder
 from ripplerank_scorer.errors import CannotRun
-from ripplerank_scorer.store.manifest import sync_folder
 
 from .output import printable, progress
 

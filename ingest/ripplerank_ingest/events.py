@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -63,9 +63,27 @@ class PageDeleted(_Event, tag="page_deleted"):
     url: str
 
 
-class DomainBaseline(_Event, tag="domain_baseline"):
+class Attribute(NamedTuple):
+    """Marks a field whose value the index keeps, under this name and as this numpy type. 0 stands for "not set"."""
+
+    name: str
+    dtype: str
+
+
+class PageEvent(_Event):
+    """Replaces some of a page's attributes, and changes no link."""
+
+    url: str
+
+
+class SiteEvent(_Event):
+    """Replaces some of a site's attributes, and changes no link."""
+
     domain: str
-    rating: Annotated[float, msgspec.Meta(ge=0, le=100)]
+
+
+class DomainBaseline(SiteEvent, tag="domain_baseline"):
+    rating: Annotated[float, msgspec.Meta(ge=0, le=100), Attribute("baseline", "f4")]
 
 
 class SiteForgotten(_Event, tag="site_forgotten"):
@@ -73,7 +91,7 @@ class SiteForgotten(_Event, tag="site_forgotten"):
 
 
 GraphEvent = LinkAdded | LinkRemoved | PageCrawled | PageRedirected | PageDeleted | DomainBaseline
-"""The events that change only links and baselines, and so can be tried and taken back."""
+"""The events that change only links and attributes, and so can be tried and taken back."""
 Event = GraphEvent | SiteForgotten
 
 
@@ -169,7 +187,7 @@ def encode_events(events: Iterable[Event]) -> bytes:
 def source_domain(event: Event, identity: Identity) -> str:
     """The domain whose partition an event belongs on. Raises `BadEvent` if one of its addresses is bad."""
     try:
-        if isinstance(event, DomainBaseline):
+        if isinstance(event, SiteEvent):
             return identity.domain(event.domain)
         if isinstance(event, SiteForgotten):
             return identity.whole_domain(event.site)

@@ -41,6 +41,10 @@ class Page(msgspec.Struct, frozen=True, gc=False):
     url: str
     """The key behind the scheme and `www.` that the page was seen with. It identifies as this same page."""
 
+    @property
+    def is_home(self) -> bool:
+        return self.key == self.domain + "/"
+
 
 class Identity:
     """Identifies pages under one edition of the Public Suffix List."""

@@ -1,4 +1,7 @@
-"""Failures that are told to a person as one line."""
+"""Failures: those that a person is told in one line, and faults, which are logged."""
+
+import logging
+import traceback
 
 
 class CannotRun(Exception):
@@ -11,3 +14,8 @@ class Refused(Exception):
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
         self.status = status
+
+
+def log_fault(log: logging.Logger, error: BaseException) -> None:
+    """Log an exception's type and place. Its message is left out, as that may quote an address."""
+    log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)).rstrip())

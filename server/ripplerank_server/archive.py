@@ -12,8 +12,9 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
+from ripplerank_scorer.disk.durable import sync_folder
 from ripplerank_scorer.errors import CannotRun
-from ripplerank_scorer.store.manifest import MANIFEST, sync_folder
+from ripplerank_scorer.store.manifest import MANIFEST
 
 _PART_BYTES = 1 << 20
 _DAMAGE = (zipfile.BadZipFile, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)

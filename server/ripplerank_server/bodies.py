@@ -14,7 +14,7 @@ from aiohttp.web import BaseRequest, RequestPayloadError
 
 from ripplerank_ingest.limits import MAX_JSON_DEPTH, MAX_MESSAGE_BYTES
 from ripplerank_ingest.nesting import TOO_DEEP, depths, is_too_deep
-from ripplerank_scorer.disk import check_room_for_events
+from ripplerank_scorer.disk.room import check_room_for_events
 from ripplerank_scorer.errors import Refused
 
 from . import metrics

@@ -8,9 +8,8 @@ from time import perf_counter
 from aiohttp import web
 
 from ripplerank_ingest.identity import BadUrl
-from ripplerank_scorer.disk import FULL_ERRNOS
-from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.logs import log_fault
+from ripplerank_scorer.disk.room import FULL_ERRNOS
+from ripplerank_scorer.errors import Refused, log_fault
 
 from . import metrics, routes
 from .access import Right

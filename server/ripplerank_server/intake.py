@@ -9,7 +9,7 @@ import msgspec
 
 from ripplerank_ingest.identity import Identity
 from ripplerank_ingest.kafka.settings import BrokerUnreachable, KafkaSettings, NotDelivered, TopicUnusable
-from ripplerank_scorer.client import Scorer
+from ripplerank_scorer.channel.client import Scorer
 from ripplerank_scorer.errors import Refused
 
 if TYPE_CHECKING:

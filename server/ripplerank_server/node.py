@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ripplerank_ingest.identity import BadUrl, Identity, Page
-from ripplerank_scorer.client import Scorer
+from ripplerank_scorer.channel.client import Scorer
 from ripplerank_scorer.errors import Refused
 from ripplerank_scorer.view.reader import View
 

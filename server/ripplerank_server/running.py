@@ -13,7 +13,7 @@ from functools import partial
 from aiohttp import web
 
 from ripplerank_ingest.limits import MAX_URL_BYTES
-from ripplerank_scorer.client import Scorer
+from ripplerank_scorer.channel.client import Scorer
 
 from . import folder
 from .dispatch import dispatch

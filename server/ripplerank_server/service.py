@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import uvloop
 
-from ripplerank_scorer.client import Scorer
-from ripplerank_scorer.disk import remove_memory_folders
-from ripplerank_scorer.protocol import Start
+from ripplerank_scorer.channel.client import Scorer
+from ripplerank_scorer.channel.protocol import Start
+from ripplerank_scorer.disk.room import remove_memory_folders
 
 from . import folder
 from .access import check_settings, is_loopback

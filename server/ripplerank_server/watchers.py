@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 from ripplerank_ingest.identity import Page
 from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.view.reader import Rating, View
+from ripplerank_scorer.view.rating import Rating
+from ripplerank_scorer.view.reader import View
 
 from . import metrics
 

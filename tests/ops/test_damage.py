@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from ripplerank_scorer import index
 from ripplerank_scorer.errors import CannotRun
-from ripplerank_scorer.queries.export import Scope, export
+from ripplerank_scorer.index import index
+from ripplerank_scorer.queries.export import ExportParams, export
 from ripplerank_scorer.store.load import load_graph
 from tests.support.exact import Exact
 from tests.support.local import Local
@@ -96,7 +96,7 @@ def test_a_manifest_with_another_number_in_it_is_refused(stored):
 
 
 def exported(local):
-    return sorted(b"".join(export(local.index, Scope())).splitlines())
+    return sorted(b"".join(export(local.index, ExportParams())).splitlines())
 
 
 def zeroed(path):

@@ -56,7 +56,7 @@ def test_on_a_full_disk_lookups_go_on_through_restarts_and_ingest_resumes_with_r
 
 
 def test_a_view_that_does_not_fit_is_built_in_memory(disk, stored, monkeypatch):
-    monkeypatch.setattr("ripplerank_scorer.disk.MARGIN_BYTES", 0)
+    monkeypatch.setattr("ripplerank_scorer.disk.room.MARGIN_BYTES", 0)
     with Local(stored) as local:
         local.send([baseline(f"{'long' * 15}{n}.example", 5) for n in range(100_000)])
     shutil.copytree(stored, disk / "data", ignore=shutil.ignore_patterns("view"))

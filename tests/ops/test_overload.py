@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ripplerank_scorer.protocol import Ask
-from ripplerank_scorer.queries import desk
+from ripplerank_scorer.channel.protocol import Ask
+from ripplerank_scorer.runtime import query_runner
 from tests.support.local import Local, baseline, crawled, link
 from tests.support.sample import metric
 from tests.support.service import Service, eventually, json_lines
@@ -120,11 +120,11 @@ def test_exports_that_nobody_reads_hold_little_shut_no_crawl_out_and_are_cut_off
 
 
 def test_sorted_exports_hold_only_so_many_rows_beside_the_largest(tmp_path, monkeypatch):
-    monkeypatch.setattr(desk, "_MAX_HELD_ROWS", 100)
+    monkeypatch.setattr(query_runner, "_MAX_HELD_ROWS", 100)
     with Local(tmp_path) as local:
         local.send([link(f"https://s{n}.example/", f"https://to{int(n < 40)}.example/") for n in range(500)])
         answers = []
-        runner = desk.Desk(local.index, answers.append)
+        runner = query_runner.QueryRunner(local.index, answers.append)
         for id, site in enumerate([0, 0, 1, 1, 1]):
             runner.handle(Ask(id, "backlinks", {"site": f"to{site}.example", "format": "csv"}))
     assert [getattr(answer, "status", 200) for answer in answers] == [200, 429, 200, 200, 429]

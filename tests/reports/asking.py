@@ -5,8 +5,7 @@ import json
 
 import msgspec
 
-from ripplerank_scorer.queries import reports  # noqa: F401 - registers them.
-from ripplerank_scorer.queries.registry import QUERIES
+from ripplerank_scorer.runtime.query_runner import run_query
 from tests.support.local import Local
 
 FIRST_DAY = datetime.date(2030, 1, 1)
@@ -46,10 +45,10 @@ class Reports(Local):
         super().__init__(data, assumed_links, clock=lambda: noon + 86400 * self.day)
 
     def ask(self, name, **params):
-        return json.loads(msgspec.json.encode(QUERIES[name][0](self.index, params)))
+        return json.loads(msgspec.json.encode(run_query(self.index, name, params)))
 
     def export(self, name, **params):
         """The parts of an export that has begun, after the one that names the columns."""
-        parts = QUERIES[name][0](self.index, {**params, "format": "jsonl"})
+        parts = run_query(self.index, name, {**params, "format": "jsonl"})
         next(parts)
         return parts

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.reports import inbound
+from ripplerank_scorer.reports.parts import subject
 from tests.reports.asking import Reports, by, column, report
 from tests.reports.expected import Expected, key, near, points
 from tests.reports.webs import SHOP, random_events
@@ -147,11 +147,11 @@ def test_a_row_has_the_spelling_that_opens_and_the_first_day_in_utc(api):
 
 def test_too_many_links_are_refused_but_the_overview_still_answers(local, monkeypatch):
     local.send([link(f"https://a.example/{number}", SHOP) for number in range(6)])
-    monkeypatch.setattr(inbound, "MOST_DETAILED_LINKS", 5)
+    monkeypatch.setattr(subject, "MAX_DETAILED_LINKS", 5)
     assert local.ask("backlinks", url=SHOP, limit=5)["total"] == 6
     with pytest.raises(Refused, match="6 links, and its limit is 5"):
         local.ask("anchors", url=SHOP)
-    monkeypatch.setattr(inbound, "MOST_LINKS", 4)
+    monkeypatch.setattr(subject, "MAX_LINKS", 4)
     with pytest.raises(Refused, match="6 links, and its limit is 4"):
         local.ask("backlinks", url=SHOP)
     assert local.ask("overview", url=SHOP)["backlinks"] == 6

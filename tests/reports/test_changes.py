@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ripplerank_scorer.store import losses
+from ripplerank_scorer.history import losses
 from tests.reports.asking import Reports, by, column, day, rows_in
 from tests.reports.expected import Expected, key, near
 from tests.reports.webs import SHOP, random_events

@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from ripplerank_scorer.errors import CannotRun
-from ripplerank_scorer.store import history, keys
+from ripplerank_scorer.history import ratings as history
+from ripplerank_scorer.store import keys
 from tests.reports.asking import day
 from tests.reports.webs import SHOP, random_events
 from tests.support.local import baseline, link, unlink

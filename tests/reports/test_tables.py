@@ -7,7 +7,7 @@ import json
 import numpy as np
 import pytest
 
-from ripplerank_scorer.reports import table
+from ripplerank_scorer.reports.parts import table
 from tests.reports.asking import column, rows_in
 from tests.reports.webs import HOSTILE, SHOP
 from tests.support.local import crawled, deleted, link, unlink

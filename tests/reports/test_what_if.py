@@ -6,9 +6,9 @@ import random
 import numpy as np
 import pytest
 
-from ripplerank_scorer import trial
 from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.reports.what_if import MOST_LINKS
+from ripplerank_scorer.graph import trial
+from ripplerank_scorer.reports.what_if import MAX_TRIED_LINKS
 from tests.reports.asking import Reports
 from tests.reports.expected import Expected, key, points
 from tests.reports.webs import SHOP, WEB, random_events
@@ -118,19 +118,19 @@ def test_a_rejected_event_is_named_and_the_others_are_taken_back(local):
 def test_a_wide_ripple_is_settled_in_steps_and_refused_once_its_time_is_up(local, monkeypatch):
     local.send(list(random_events(random.Random(1), 300)))
     before, events = everything(local), [baseline("s0.example", 100), crawled(URLS[0], *URLS)]
-    monkeypatch.setattr(trial, "_WORK_A_LOOK", 10)
-    monkeypatch.setattr(trial, "MOST_SECONDS", -1)
+    monkeypatch.setattr(trial, "_WORK_PER_CHECK", 10)
+    monkeypatch.setattr(trial, "MAX_SECONDS", -1)
     with pytest.raises(Refused, match="ripples too far"):
         local.ask("what_if", events=events)
     assert everything(local) == before
-    monkeypatch.setattr(trial, "MOST_SECONDS", np.inf)
+    monkeypatch.setattr(trial, "MAX_SECONDS", np.inf)
     answer = local.ask("what_if", events=events, urls=URLS, limit=1000)
     local.send(events)
     check_outcome(answer, before["ratings"], local.ratings(URLS))
 
 
 def test_too_many_links_are_refused_whether_listed_or_on_the_pages_replaced(local):
-    sitemap = crawled(SHOP, *(f"{SHOP}{number}" for number in range(MOST_LINKS + 1)))
+    sitemap = crawled(SHOP, *(f"{SHOP}{number}" for number in range(MAX_TRIED_LINKS + 1)))
     with pytest.raises(Refused, match="25,001 links, and the limit is 25,000"):
         local.ask("what_if", events=[sitemap])
     local.send([sitemap])

@@ -7,9 +7,9 @@ import pytest
 
 from ripplerank_scorer.errors import CannotRun
 from ripplerank_scorer.index import Index
-from ripplerank_scorer.protocol import VIEW
 from ripplerank_scorer.store import keys
-from ripplerank_scorer.store.rocks import Batch
+from ripplerank_scorer.store.rocks import WriteBatch
+from ripplerank_scorer.view import VIEW
 from ripplerank_scorer.view.reader import View
 from tests.support.local import Local, baseline, crawled, link, structs, unlink
 
@@ -59,7 +59,7 @@ def test_a_crash_right_after_the_first_start_is_not_taken_for_damage(tmp_path):
 def test_a_store_that_lacks_a_commit_is_refused(tmp_path):
     with Local(tmp_path) as local:
         local.send([link(NEWS, SHOP)])
-        batch = Batch()
+        batch = WriteBatch()
         batch.delete_range(keys.journal(2), keys.journal(3))
         local.index.rocks.write(batch)
     with pytest.raises(CannotRun, match="lacks commit 2"):

@@ -5,13 +5,13 @@ import pytest
 
 from ripplerank_ingest.events import decode_events
 from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
+from ripplerank_scorer.channel.protocol import Ask
 from ripplerank_scorer.errors import CannotRun
-from ripplerank_scorer.graph import reading
 from ripplerank_scorer.graph.apply import apply_events
-from ripplerank_scorer.protocol import Ask
-from ripplerank_scorer.queries.desk import Desk
-from ripplerank_scorer.queries.export import Scope, export
-from ripplerank_scorer.queries.verify import Nothing, verify
+from ripplerank_scorer.queries.export import ExportParams, export
+from ripplerank_scorer.queries.registry import Nothing
+from ripplerank_scorer.queries.verify import verify
+from ripplerank_scorer.runtime.query_runner import QueryRunner
 from tests.reports.asking import Reports
 from tests.support.local import Local, baseline, crawled, deleted, link, redirected, unlink
 
@@ -25,11 +25,9 @@ def local(tmp_path):
 
 
 def details(local, source):
-    graph = local.graph
-    links = reading.links_from(graph, reading.find(graph.page_names, [local.index.identity.page(source).key]))
-    return [
-        (*label, day) for label, day in zip(reading.labels(graph, links["label"]), links["day"], strict=True)
-    ]
+    graph = local.index.reader
+    links = graph.links_from(graph.find_pages([local.index.identity.page(source).key]))
+    return [(*label, day) for label, day in zip(graph.labels(links["label"]), links["day"], strict=True)]
 
 
 def test_a_baseline_enters_at_a_home_page_that_was_never_seen(local):
@@ -134,7 +132,7 @@ def test_a_long_rel_means_the_same_after_it_is_cut(tmp_path, rel, marks):
     with Local(tmp_path) as local:
         local.send([link("https://a.example/", "https://b.example/", rel=rel)])
         local.assert_exact()
-        (stored,) = decode_events(b"".join(export(local.index, Scope()))).events
+        (stored,) = decode_events(b"".join(export(local.index, ExportParams()))).events
     assert len(stored.rel) <= 256 and set(stored.rel.split()) & {"nofollow", "ugc", "sponsored"} == marks
 
 
@@ -159,7 +157,7 @@ def test_an_index_that_was_emptied_and_restarted_verifies_and_answers_every_repo
         local.restart(clean=clean)
         verdict = verify(local.index, Nothing()).work()
         assert (verdict.ok, verdict.pages) == (True, 0)
-        assert b"".join(export(local.index, Scope())) == b""
+        assert b"".join(export(local.index, ExportParams())) == b""
         for name in ("top", "backlinks", "domains", "anchors", "broken", "broken_links", "redirects"):
             assert local.ask(name, site=site)["total"] == 0
         assert local.ask("sites")["total"] == local.ask("opportunities", url=home)["total"] == 0
@@ -171,6 +169,8 @@ def test_a_what_if_that_cannot_be_taken_back_ends_the_scorer(tmp_path, monkeypat
     def fail(*_):
         raise IndexError
 
-    monkeypatch.setattr("ripplerank_scorer.graph.restore.restore_published", fail)
+    monkeypatch.setattr("ripplerank_scorer.graph.restore._restore_attributes", fail)
     with Local(tmp_path) as local, pytest.raises(CannotRun, match="could not be taken back"):
-        Desk(local.index, print).handle(Ask(1, "what_if", {"events": [link("a.example", "b.example")]}))
+        QueryRunner(local.index, print).handle(
+            Ask(1, "what_if", {"events": [link("a.example", "b.example")]})
+        )

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.store import keys, losses
+from ripplerank_scorer.history import losses
+from ripplerank_scorer.store import keys
 from tests.reports.asking import Reports, column, day, rows_in
 from tests.support.disk import files_holding
 from tests.support.local import baseline, crawled, forgotten, link, redirected, structs, unlink

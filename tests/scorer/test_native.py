@@ -5,15 +5,28 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ripplerank_scorer.graph import reading
 from ripplerank_scorer.native import arena, names, texts
-from ripplerank_scorer.native.columns import InFile, InMemory, InScratchFile, State, column, header
+from ripplerank_scorer.native.arena import Arena, ToggleSet
+from ripplerank_scorer.native.columns import InFile, InMemory, InScratchFile, State
 from ripplerank_scorer.native.jit import rows
+from ripplerank_scorer.native.records import Column, Int64, Record, UInt8
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None)
 uncached = numba.njit(_nrt=False)
 
-SETS = header(arena=arena.ARENA, sets=column(arena.TOGGLES), marks=column("u1"))
+
+class Sets(Record):
+    arena: Arena
+    sets: Column[ToggleSet]
+    marks: Column[UInt8]
+
+
+class OneTable(Record):
+    table: names.Names
+
+
+class OneColumn(Record):
+    numbers: Column[Int64]
 
 
 @uncached
@@ -68,7 +81,7 @@ def test_a_block_holds_its_list_and_wastes_about_a_quarter_at_most(length):
     )
 )
 def test_sets_in_one_arena_hold_what_python_sets_hold(steps):
-    state, expected = State(SETS, lambda _: InMemory()), [set() for _ in range(4)]
+    state, expected = State(Sets, lambda _: InMemory()), [set() for _ in range(4)]
     state["sets"].reserve(4)
     state["marks"].reserve(64)
 
@@ -88,8 +101,8 @@ def test_sets_in_one_arena_hold_what_python_sets_hold(steps):
 
 
 def new_names():
-    state = State(header(table=names.NAMES), lambda _: InMemory())
-    table = names.Names(state, "table")
+    state = State(OneTable, lambda _: InMemory())
+    table = names.NameTable(state, "table")
     table.reserve(0, 0)
     return state, table
 
@@ -111,14 +124,14 @@ def test_names_keep_their_ids_until_dropped_and_then_leave_no_text(steps):
             else:
                 id, is_new = intern(table.part, texts.pack([name]))
                 assert is_new == (name not in expected) and expected.setdefault(name, id) == id
-    ids = reading.as_ids(list(expected.values()))
+    ids = np.array(list(expected.values()), np.int32)
     assert len(set(expected.values())) == len(expected) == table.part["count"][0]
-    assert reading.texts(table, ids) == list(expected)
+    assert table.texts(ids) == list(expected)
 
     _, copy = new_names()
     copy.load(ids, table.dump(ids))
     for one in (table, copy):
-        assert reading.find(one, list(ever)).tolist() == [expected.get(name, -1) for name in ever]
+        assert one.find(list(ever)).tolist() == [expected.get(name, -1) for name in ever]
 
     table.reserve(0, 0)
     for id in ids:
@@ -140,7 +153,7 @@ def test_texts_are_the_same_and_hash_alike_only_if_every_byte_is(one, at, flippe
 def test_a_column_keeps_its_rows_as_it_grows(tmp_path_factory, kind, additions):
     folder = tmp_path_factory.mktemp("column")
     backing = (InMemory(), InFile(folder / "rows"), InScratchFile(folder))[kind]
-    numbers = State(header(numbers=column("i8")), lambda _: backing)["numbers"]
+    numbers = State(OneColumn, lambda _: backing)["numbers"]
     for count in additions:
         numbers.reserve(numbers.used + count)
         numbers.all[numbers.used : numbers.used + count] = range(numbers.used, numbers.used + count)

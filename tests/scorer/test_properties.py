@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from ripplerank_ingest.events import decode_events
 from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.queries.export import Scope, export
-from ripplerank_scorer.queries.verify import Nothing, verify
-from ripplerank_scorer.trial import trial
+from ripplerank_scorer.queries.export import ExportParams, export
+from ripplerank_scorer.queries.registry import Nothing
+from ripplerank_scorer.queries.verify import verify
 from tests.support.exact import Exact
 from tests.support.local import (
     Local,
@@ -80,7 +80,7 @@ def test_any_small_story_ends_at_the_exact_ratings_and_undoes_to_nothing(story, 
             if step == "send":
                 local.send(batch)
             elif step == "try":
-                with trial(local.index, structs([event for event in batch if "site" not in event])):
+                with local.index.trial(structs([event for event in batch if "site" not in event])):
                     assert local.ratings(PAGES) == before
             else:
                 local.restart(clean=step == "stop")
@@ -125,7 +125,7 @@ def test_a_long_stream_with_crashes_and_what_ifs_does_not_drift(tmp_path, seed, 
     with Local(tmp_path, assumed_links) as local:
         for turn in range(1, 401):
             local.send(list(random_events(chance, chance.choice([1, 5, 30, 400]), pages=pages)))
-            with trial(local.index, structs(list(random_events(chance, 20, pages=pages)))):
+            with local.index.trial(structs(list(random_events(chance, 20, pages=pages)))):
                 pass
             if turn % 70 == 0:
                 local.send(
@@ -202,10 +202,10 @@ def test_a_what_if_that_ripples_too_far_is_refused_and_leaves_no_trace(tmp_path)
         local.send(list(random_events(chance, 5000)))
         urls = [page.url for page in Exact(local.history).pages.values()]
         before = local.ratings(urls)
-        for most_work in (0, 500, 5000):
+        for max_work in (0, 500, 5000):
             with (
                 pytest.raises(Refused),
-                trial(local.index, structs([baseline("s0.example", 100)]), most_work),
+                local.index.trial(structs([baseline("s0.example", 100)]), max_work),
             ):
                 pass
             assert local.ratings(urls) == before
@@ -215,7 +215,7 @@ def test_a_what_if_that_ripples_too_far_is_refused_and_leaves_no_trace(tmp_path)
 
 def test_an_export_rebuilds_the_same_index(tmp_path):
     def exported(local):
-        return b"".join(export(local.index, Scope()))
+        return b"".join(export(local.index, ExportParams()))
 
     with Local(tmp_path / "first") as first, Local(tmp_path / "second") as second:
         first.send(list(random_events(random.Random(5), 5000)))

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from ..api import Api
+from ..arguments import typed_urls
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
-from ._report import typed_urls
 
 _URLS_A_REQUEST = 1000
 RATING_FIELDS = (

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
+from ripplerank_scorer.disk.durable import sync_folder
 from ripplerank_scorer.errors import CannotRun, Refused
-from ripplerank_scorer.protocol import VIEW
-from ripplerank_scorer.store.manifest import MANIFEST, sync_folder
+from ripplerank_scorer.store.manifest import MANIFEST
+from ripplerank_scorer.view import VIEW
 from ripplerank_server import folder
 
 from ..connection import data_option

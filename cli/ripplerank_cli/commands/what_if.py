@@ -6,9 +6,10 @@ from ripplerank_ingest import events as ev
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
 
 from ..api import Api
+from ..arguments import as_text
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
-from ._report import as_text, print_export, say
+from ..reports.printing import print_export, say
 
 Pairs = tuple[tuple[str, str], ...]
 

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from importlib.resources import files
 
 from ripplerank_ingest import events as ev
-from ripplerank_scorer.client import Scorer
+from ripplerank_scorer.channel.client import Scorer
 
 _TOPICS = (
     "coffee",

@@ -1,7 +1,10 @@
 """Turning events into columns, and applying them to the graph."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -9,38 +12,42 @@ from ripplerank_ingest import events as ev
 from ripplerank_ingest.identity import BadUrl, Identity, Page
 from ripplerank_ingest.limits import MAX_ANCHOR_CHARS, MAX_LINKS_PER_PAGE
 
-from ..native.jit import Array
-from ..native.names import LOOKAHEAD, WANTED
+from ..native.names import LOOKAHEAD, WantedName
+from ..native.records import Array
 from ..native.texts import pack
 from . import apply, identify
+from .assign import assign_from_events
+from .attributes import DECLARED
 from .forget import forget_site
 from .graph import Graph
 
-_ADD, _REMOVE, _MOVE = (kind + 8 for kind in (apply.ADD, apply.REMOVE, apply.MOVE))
+_ADD, _REMOVE, _REDIRECT_TO = (
+    kind + apply.PER_TARGET for kind in (apply.ADD, apply.REMOVE, apply.REDIRECT_TO)
+)
 
 
 @dataclass
-class _Columns:
-    shapes: list[int] = field(default_factory=list)
+class _EventColumns:
+    codes: list[int] = field(default_factory=list)
     urls: list[str] = field(default_factory=list)
     labels: list[str | None] = field(default_factory=list)
     """Each link's rel, then its anchor."""
-    domains: list[str] = field(default_factory=list)
-    baselines: list[float] = field(default_factory=list)
+    attribute_events: dict[type, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The positions of the events that set attributes, by their type."""
     errors: dict[int, str] = field(default_factory=dict)
     then_forget: str | None = None
     """The site of the `site_forgotten` that ended these events."""
 
 
 def apply_batch(graph: Graph, identity: Identity, events: Sequence[ev.Event], today: int) -> dict[int, str]:
-    """Change the links and baselines, leaving the graph unsettled. Returns each rejected event's cause."""
+    """Change the links and attributes, leaving the graph unsettled. Returns each rejected event's cause."""
     errors: dict[int, str] = {}
     remaining, first = iter(events), 0
     while first < len(events):
         columns = _to_columns(remaining, identity)
-        _apply_columns(graph, identity, columns, events[first : first + len(columns.shapes)], today)
+        _apply_columns(graph, identity, columns, events[first : first + len(columns.codes)], today)
         errors |= {first + at: cause for at, cause in columns.errors.items()}
-        first += len(columns.shapes)
+        first += len(columns.codes)
         if columns.then_forget is not None:
             try:
                 forget_site(graph, identity.whole_domain(columns.then_forget))
@@ -51,57 +58,58 @@ def apply_batch(graph: Graph, identity: Identity, events: Sequence[ev.Event], to
 
 
 def _apply_columns(
-    graph: Graph, identity: Identity, columns: _Columns, events: Sequence[ev.Event], today: int
+    graph: Graph, identity: Identity, columns: _EventColumns, events: Sequence[ev.Event], today: int
 ) -> None:
-    if columns.domains:
-        domains = pack(columns.domains)
-        graph.reserve_sites(len(columns.domains), len(domains))
-        identify.set_baselines(graph.state, domains, np.array(columns.baselines, np.float32))
+    for kind, positions in columns.attribute_events.items():
+        chosen: list[Any] = [events[at] for at in positions]
+        if issubclass(kind, ev.PageEvent):
+            ids = _identify_pages(graph, identity, [event.url for event in chosen])[0]
+        else:
+            ids = _identify_sites(graph, identity, [event.domain for event in chosen])
+        for at in np.flatnonzero(ids < 0).tolist():
+            columns.errors[positions[at]] = _cause(chosen[at], identity)
+        assign_from_events(graph, kind, ids[ids >= 0], list(compress(chosen, (ids >= 0).tolist())))
     if columns.urls:
-        pages, spellings = _identify_pages(graph, identity, columns.urls)
+        pages, prefixes = _identify_pages(graph, identity, columns.urls)
         labels, followed = _identify_labels(graph, columns.labels)
-        shapes = np.array(columns.shapes, np.int32)
-        verdicts = np.zeros(len(events), np.int8)
-        graph.reserve_edits(len(labels), apply.most_removals(graph.state, shapes, pages))
+        codes = np.array(columns.codes, np.int32)
+        outcomes = np.zeros(len(events), np.int8)
+        graph.reserve_edits(len(labels), apply.max_removals(graph.state, codes, pages))
         apply.apply_events(
-            graph.state, shapes, _days(events, today), pages, spellings, labels, followed, verdicts
+            graph.state, codes, _days(events, today), pages, prefixes, labels, followed, outcomes
         )
-        for at in verdicts.nonzero()[0].tolist():
+        for at in outcomes.nonzero()[0].tolist():
             columns.errors[at] = _cause(events[at], identity)
 
 
-def _to_columns(events: Iterator[ev.Event], identity: Identity) -> _Columns:
+def _to_columns(events: Iterator[ev.Event], identity: Identity) -> _EventColumns:
     """Takes events up to the first that forgets a site, as that must see the pages of those before it."""
-    columns = _Columns()
-    shapes, urls, labels = columns.shapes, columns.urls, columns.labels
+    columns = _EventColumns()
+    codes, urls, labels = columns.codes, columns.urls, columns.labels
     for event in events:
         if type(event) is ev.LinkAdded:
-            shapes.append(_ADD)
+            codes.append(_ADD)
             urls += event.source, event.target
             labels += event.rel, event.anchor
         elif type(event) is ev.LinkRemoved:
-            shapes.append(_REMOVE)
+            codes.append(_REMOVE)
             urls += event.source, event.target
         elif type(event) is ev.PageCrawled:
-            shapes.append(apply.CRAWL + 8 * len(event.links))
+            codes.append(apply.CRAWL + apply.PER_TARGET * len(event.links))
             urls.append(event.url)
             for link in event.links:
                 urls.append(link.url)
                 labels += link.rel, link.anchor
         elif type(event) is ev.PageRedirected:
-            shapes.append(_MOVE)
+            codes.append(_REDIRECT_TO)
             urls += event.url, event.target
             labels += None, None
         elif type(event) is ev.PageDeleted:
-            shapes.append(apply.DELETE)
+            codes.append(apply.DELETE)
             urls.append(event.url)
-        elif type(event) is ev.DomainBaseline:
-            try:
-                columns.domains.append(identity.domain(event.domain))
-                columns.baselines.append(event.rating)
-            except BadUrl as error:
-                columns.errors[len(shapes)] = str(error)
-            shapes.append(apply.BASELINE)
+        elif type(event) in DECLARED:
+            columns.attribute_events[type(event)].append(len(codes))
+            codes.append(apply.NO_LINKS)
         elif type(event) is ev.SiteForgotten:
             columns.then_forget = event.site
             break
@@ -111,14 +119,14 @@ def _to_columns(events: Iterator[ev.Event], identity: Identity) -> _Columns:
 
 
 def _identify_pages(graph: Graph, identity: Identity, urls: list[str]) -> tuple[Array, Array]:
-    """Each URL's page, or -1, and its spelling. Only URLs that are no known page's address are parsed."""
-    ids, spellings = np.empty((2, len(urls)), np.int32)
-    identify.find_pages(graph.state, pack(urls), np.empty(LOOKAHEAD, WANTED), ids, spellings)
+    """Each URL's page, or -1, and its prefix. Only URLs that are no known page's address are parsed."""
+    ids, prefixes = np.empty((2, len(urls)), np.int32)
+    identify.find_pages(graph.state, pack(urls), np.empty(LOOKAHEAD, WantedName.dtype), ids, prefixes)
     missed = (ids < 0).nonzero()[0]
     if not len(missed):
-        return ids, spellings
-    strangers = [urls[at] for at in missed.tolist()]
-    places = dict.fromkeys(strangers, -1)
+        return ids, prefixes
+    unknown = [urls[at] for at in missed.tolist()]
+    places = dict.fromkeys(unknown, -1)
     pages: list[Page] = []
     for url in places:
         try:
@@ -128,28 +136,43 @@ def _identify_pages(graph: Graph, identity: Identity, urls: list[str]) -> tuple[
         places[url] = len(pages) - 1
     keys, domains = pack([page.key for page in pages]), pack([page.domain for page in pages])
     # One extra row stands last, where a bad URL's place of -1 finds it.
-    found_spellings = np.array([*(len(page.url) - len(page.key) for page in pages), 0], np.int32)
+    found_prefixes = np.array([*(len(page.url) - len(page.key) for page in pages), 0], np.int32)
     found = np.full(len(pages) + 1, -1, np.int32)
     graph.reserve_pages(len(pages), len(keys))
     graph.reserve_sites(len(pages), len(domains))
-    identify.intern_pages(graph.state, keys, domains, found_spellings, found[:-1])
-    order = np.array(list(map(places.__getitem__, strangers)))
-    ids[missed], spellings[missed] = found[order], found_spellings[order]
-    return ids, spellings
+    identify.intern_pages(graph.state, keys, domains, found_prefixes, found[:-1])
+    order = np.array(list(map(places.__getitem__, unknown)))
+    ids[missed], prefixes[missed] = found[order], found_prefixes[order]
+    return ids, prefixes
+
+
+def _identify_sites(graph: Graph, identity: Identity, domains: list[str]) -> Array:
+    """Each domain's site, or -1."""
+    names, ids = [], np.zeros(len(domains), np.int32)
+    for at, domain in enumerate(domains):
+        try:
+            names.append(identity.domain(domain))
+        except BadUrl:
+            ids[at] = -1
+    packed, found = pack(names), np.empty(len(names), np.int32)
+    graph.reserve_sites(len(names), len(packed))
+    identify.intern_sites(graph.state, packed, found)
+    ids[ids >= 0] = found
+    return ids
 
 
 def _identify_labels(graph: Graph, labels: list[str | None]) -> tuple[Array, Array]:
     rels = labels[::2]
-    verdicts = {rel: ev.is_followed(rel) for rel in set(rels)}
-    followed = np.frombuffer(bytearray(map(verdicts.__getitem__, rels)), np.uint8)
+    is_followed = {rel: ev.is_followed(rel) for rel in set(rels)}
+    followed = np.frombuffer(bytearray(map(is_followed.__getitem__, rels)), np.uint8)
     if max(map(len, filter(None, labels)), default=0) > MAX_ANCHOR_CHARS:
         labels = [text and text[:MAX_ANCHOR_CHARS] for text in labels]
-        shortened = {rel: rel and ev.shortened_rel(rel) for rel in verdicts}
+        shortened = {rel: rel and ev.shortened_rel(rel) for rel in is_followed}
         labels[::2] = map(shortened.__getitem__, rels)
     packed = pack(labels)
     ids = np.empty(len(rels), np.int32)
     graph.reserve_labels(len(ids), len(packed))
-    identify.intern_labels(graph.state, packed, np.empty(LOOKAHEAD, WANTED), ids)
+    identify.intern_labels(graph.state, packed, np.empty(LOOKAHEAD, WantedName.dtype), ids)
     return ids, followed
 
 

@@ -1,9 +1,12 @@
 """Correcting first-seen days that lie in the future."""
 
 from ..native.arena import cells_of
-from ..native.jit import Array, kernel, rows
+from ..native.jit import kernel, rows
+from ..native.records import ArrayOf
+from .entries import state_of, target_of
 from .graph import Graph
-from .links import set_link, state_of, target_of
+from .layout import GraphState
+from .links import set_link
 
 
 def cap_first_seen(graph: Graph, today: int) -> None:
@@ -14,7 +17,7 @@ def cap_first_seen(graph: Graph, today: int) -> None:
 
 
 @kernel
-def _visit_later_links(state: Array, today: int, correct: bool) -> int:
+def _visit_later_links(state: ArrayOf[GraphState], today: int, correct: bool) -> int:
     g = state[0]
     count = 0
     for id in range(g.page_names.entries.used):

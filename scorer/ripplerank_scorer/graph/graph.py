@@ -7,15 +7,15 @@ from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
 
 from ..native.arena import reserve_cells
 from ..native.columns import Backing, InFile, InMemory, InScratchFile, State, map_file
-from ..native.jit import Array, Record
-from ..native.names import Names
+from ..native.names import NameTable
+from ..native.records import Array, field_names
 from ..native.slots import reserve_slots
-from ..view import publish
-from . import push
-from .layout import GRAPH, KEPT_FIELDS, MOST_IDS
-from .send import MOST_PENDING
+from . import publish, push
+from .layout import MAX_IDS, GraphState, Kept
+from .send import MAX_PENDING
 
 _NO_LIMIT = 2**62
+COUNTERS = ("links_added", "links_removed", "pushes")
 _TABLES = ("page_names", "site_names", "labels")
 
 
@@ -29,8 +29,8 @@ class Graph(State):
         self.folder = folder
         self.forgotten: set[str] = set()
         """The sites that were forgotten since the last publication."""
-        super().__init__(GRAPH, self._backing)
-        self.tables = [Names(self, table) for table in _TABLES]
+        super().__init__(GraphState, self._backing)
+        self.tables = [NameTable(self, table) for table in _TABLES]
         self.page_names, self.site_names, self.labels = self.tables
         self._files = [name for name, column in self.columns.items() if isinstance(column.backing, InFile)]
         self["clock"].attach(map_file(folder / "clock", self["clock"].all.itemsize))
@@ -41,7 +41,7 @@ class Graph(State):
             for table in _TABLES:
                 self.record[table]["seed"] = seed
         self.record["assumed_links"] = assumed_links
-        self["pending"].reserve(MOST_PENDING + MAX_LINKS_PER_PAGE)
+        self["pending"].reserve(MAX_PENDING + MAX_LINKS_PER_PAGE)
         self.reserve_sites(0, 0)
         self.reserve_labels(0, 0)
         self.reserve_pages(0, 0)
@@ -63,6 +63,16 @@ class Graph(State):
     def file_bytes(self) -> int:
         """The size of the view's files."""
         return sum(self[name].all.nbytes for name in self._files)
+
+    @property
+    def counters(self) -> dict[str, int]:
+        """The work that was done since the start."""
+        return {name: int(self.record[name]) for name in COUNTERS}
+
+    @counters.setter
+    def counters(self, counts: dict[str, int]) -> None:
+        for name, count in counts.items():
+            self.record[name] = count
 
     def reserve_pages(self, count: int, text_bytes: int) -> None:
         """Make room for new pages, each of which may bring a new domain."""
@@ -105,11 +115,11 @@ class Graph(State):
         self["changes"].reserve(self["changes"].used + count + 1)
         self["idle_labels"].reserve(self["idle_labels"].used + count)
 
-    def settle(self, most_work: int = _NO_LIMIT) -> bool:
+    def settle(self, max_work: int = _NO_LIMIT) -> bool:
         """Bring every rating within 0.1 of exact, unless that means pushing along more links than this."""
         self.reserve_edits(0)
-        settled = push.settle(self.state, min(int(self.record["work"]) + most_work, _NO_LIMIT))
-        publish.note_sites_of_domains(self.state)
+        settled = push.settle(self.state, min(int(self.record["work"]) + max_work, _NO_LIMIT))
+        publish.mark_sites_of_domains(self.state)
         return settled
 
     def publish(self) -> None:
@@ -122,7 +132,7 @@ class Graph(State):
         """Write the view's files to disk, and return the counters that reopen them."""
         for name in self._files:
             map_file(self.folder / name).flush()
-        return {field: self.state[field].tobytes() for field in KEPT_FIELDS}
+        return {field: self.state[field].tobytes() for field in field_names(Kept)}
 
     def _reopen(self, kept: dict[str, bytes]) -> None:
         for field, saved in kept.items():
@@ -132,23 +142,23 @@ class Graph(State):
 
     def _reserve_level(self, kind: str, ids: int, keep: int) -> None:
         self[f"{kind}s"].reserve(_within_limit(ids), keep=keep)
-        self[f"{kind}_level.gauges"].reserve(ids, keep=keep)
+        self[f"{kind}_level.totals"].reserve(ids, keep=keep)
         # A round's nodes stay in the queue while it runs, and each may be queued once more.
         self[f"{kind}_level.queue"].reserve(2 * ids)
         self[f"dirty_{kind}s"].reserve(ids)
         self[f"{kind}s_undo"].reserve(ids)
 
     def _backing(self, name: str) -> Backing:
-        if name.partition(".")[0] in KEPT_FIELDS and not name.endswith("unsaved"):
+        if name.partition(".")[0] in field_names(Kept) and not name.endswith("unsaved"):
             return InFile(self.folder / name, self._tell_readers)
         return InScratchFile(self.folder) if name == "details" else InMemory()
 
     def _tell_readers(self) -> None:
-        clock: Record = self["clock"].all[0]
+        clock = self["clock"].all[0]
         clock["layout"] += 1
 
 
 def _within_limit(ids: int) -> int:
-    if ids > MOST_IDS:
+    if ids > MAX_IDS:
         raise MemoryError("the index has outgrown what one node can address")
     return ids

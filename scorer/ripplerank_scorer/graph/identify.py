@@ -2,10 +2,12 @@
 
 from ..native import names
 from ..native.columns import append
-from ..native.jit import Array, Record, inline, kernel, prefetch, rows, word_at
+from ..native.jit import inline, kernel, prefetch, rows, word_at
+from ..native.names import WantedName
+from ..native.records import Array, ArrayOf
 from ..native.texts import first_item, item_at
-from .layout import UNSAVED
-from .nodes import create_page, set_baseline
+from .layout import UNSAVED, GraphState
+from .nodes import create_page
 
 _HTTP = int.from_bytes(b"http://", "little")
 _HTTPS = int.from_bytes(b"https://", "little")
@@ -13,7 +15,7 @@ _WWW = int.from_bytes(b"www.", "little")
 
 
 @inline
-def _spelling(address: int, length: int) -> int:
+def _prefix_length(address: int, length: int) -> int:
     if length < 8:
         return 0
     scheme = 8 if word_at(address) == _HTTPS else 7 if word_at(address) & (2**56 - 1) == _HTTP else 0
@@ -23,7 +25,9 @@ def _spelling(address: int, length: int) -> int:
 
 
 @kernel
-def find_pages(state: Array, urls: bytes, wanted: Array, ids: Array, spellings: Array) -> None:
+def find_pages(
+    state: ArrayOf[GraphState], urls: bytes, wanted: ArrayOf[WantedName], ids: Array, prefixes: Array
+) -> None:
     """Find the URLs that are, to the letter, the address of a page in the index. The others get -1.
 
     A page's address identifies as that page, so most URLs of a stream need no parsing at all.
@@ -35,19 +39,21 @@ def find_pages(state: Array, urls: bytes, wanted: Array, ids: Array, spellings: 
         for place in range(len(group)):
             address, length = item_at(at)
             at = address + length
-            spelling = spellings[first + place] = _spelling(address, length)
-            group[place].address, group[place].length = address + spelling, length - spelling
+            prefix = prefixes[first + place] = _prefix_length(address, length)
+            group[place].address, group[place].length = address + prefix, length - prefix
         names.find_all(g.page_names, group)
         for name in group:
             prefetch(rows(g.pages), name.id)
         for place in range(len(group)):
             id = group[place].id
-            same = id >= 0 and rows(g.pages)[id].spelling == spellings[first + place]
+            same = id >= 0 and rows(g.pages)[id].prefix == prefixes[first + place]
             ids[first + place] = id if same else -1
 
 
 @kernel
-def intern_pages(state: Array, keys: bytes, domains: bytes, spellings: Array, ids: Array) -> None:
+def intern_pages(
+    state: ArrayOf[GraphState], keys: bytes, domains: bytes, prefixes: Array, ids: Array
+) -> None:
     g = state[0]
     key_at, domain_at = first_item(keys), first_item(domains)
     for place in range(len(ids)):
@@ -56,11 +62,11 @@ def intern_pages(state: Array, keys: bytes, domains: bytes, spellings: Array, id
         key_at, domain_at = key + key_length, domain + domain_length
         ids[place], is_new = names.intern(g.page_names, key, key_length)
         if is_new:
-            create_page(g, ids[place], _intern_site(g, domain, domain_length), spellings[place], UNSAVED)
+            create_page(g, ids[place], _intern_site(g, domain, domain_length), prefixes[place], UNSAVED)
 
 
 @kernel
-def intern_labels(state: Array, labels: bytes, wanted: Array, ids: Array) -> None:
+def intern_labels(state: ArrayOf[GraphState], labels: bytes, wanted: ArrayOf[WantedName], ids: Array) -> None:
     """A label's text is its rel and its anchor, as they stand side by side in the packed list."""
     g = state[0]
     at = first_item(labels)
@@ -82,17 +88,14 @@ def intern_labels(state: Array, labels: bytes, wanted: Array, ids: Array) -> Non
 
 
 @kernel
-def set_baselines(state: Array, domains: bytes, ratings: Array) -> None:
-    g = state[0]
+def intern_sites(state: ArrayOf[GraphState], domains: bytes, ids: Array) -> None:
     at = first_item(domains)
-    for rating in ratings:
+    for place in range(len(ids)):
         address, length = item_at(at)
         at = address + length
-        site = _intern_site(g, address, length)
-        if rows(g.sites)[site].baseline != rating or rating == 0:
-            set_baseline(g, site, rating, UNSAVED)
+        ids[place] = _intern_site(state[0], address, length)
 
 
 @inline
-def _intern_site(g: Record, address: int, length: int) -> int:
+def _intern_site(g: GraphState, address: int, length: int) -> int:
     return names.intern(g.site_names, address, length)[0]

@@ -1,34 +1,36 @@
 """Changing one link, with all that follows from it.
 
 The invariant: every strength equals its base plus what the current links carry of the values last sent. So a
-link that comes or goes moves one share, and a push later mends what the source should have sent.
+link that comes or goes moves one share, and a push later corrects what the source should have sent.
 """
 
 import numpy as np
 
-from ..native.arena import cells_of, resize, toggle
+from ..native.arena import Span, cells_of, resize, toggle
 from ..native.columns import append, new_row
-from ..native.jit import Record, copy_bytes, inline, native, rows
-from .flow import add_to_referral, note_domain, note_page, receive, referral_of, wake
-from .layout import ABSENT, DETAIL, FOLLOWED, INTERNAL, PASSES_NOTHING, REFERRAL, UNFOLLOWED
+from ..native.jit import copy_bytes, inline, native, rows
+from .attributes import ABSENT, FOLLOWED
+from .entries import (
+    INTERNAL,
+    PASSES_NOTHING,
+    REFERRAL,
+    id_of,
+    kind_of,
+    link_entry,
+    source_entry,
+    state_of,
+    target_of,
+)
+from .flow import add_strength, add_to_referral, enqueue, mark_domain_dirty, mark_page_dirty, referral_of
+from .layout import GraphState, LinkDetail, LinkRecord
 from .pairs import find_pair, release_pair, take_pair
 
-_DETAIL_BYTES = DETAIL.itemsize
+_DETAIL_BYTES = LinkDetail.dtype.itemsize
 
 
 @inline
-def target_of(g: Record, entry: int) -> int:
-    return int(rows(g.pairs)[entry >> 2].target) if entry & 3 == REFERRAL else entry >> 2
-
-
-@inline
-def state_of(entry: int) -> int:
-    return UNFOLLOWED if entry & 3 == PASSES_NOTHING else FOLLOWED
-
-
-@inline
-def read_link(g: Record, source: int, at: int, link: Record) -> None:
-    """Fill in a LINK from a position in a page's links."""
+def read_link(g: GraphState, source: int, at: int, link: LinkRecord) -> None:
+    """Fill in a link from a position in a page's links."""
     position = rows(g.pages)[source].links.start + at
     entry, detail = rows(g.links.cells)[position], rows(g.details)[position]
     link.source, link.target = source, target_of(g, entry)
@@ -37,12 +39,13 @@ def read_link(g: Record, source: int, at: int, link: Record) -> None:
 
 
 @native
-def find_link(g: Record, source: int, target: int) -> int:
+def find_link(g: GraphState, source: int, target: int) -> int:
     """The link's position in its source's links, or -1."""
     page = rows(g.pages)[source]
-    unfollowed, followed = np.int32(target << 2 | PASSES_NOTHING), np.int32(target << 2 | INTERNAL)
+    unfollowed = np.int32(link_entry(PASSES_NOTHING, target))
+    followed = np.int32(link_entry(INTERNAL, target))
     if page.domain != rows(g.pages)[target].domain:
-        followed = np.int32(find_pair(g, page.domain, target) << 2 | REFERRAL)
+        followed = np.int32(link_entry(REFERRAL, find_pair(g, page.domain, target)))
     entries = cells_of(g.links, page.links)
     # At most one entry matches. A sum with no early exit is what the compiler turns into vector code.
     found = np.int32(0)
@@ -53,7 +56,7 @@ def find_link(g: Record, source: int, target: int) -> int:
 
 
 @native
-def set_link(g: Record, source: int, target: int, at: int, state: int, label: int, day: int) -> None:
+def set_link(g: GraphState, source: int, target: int, at: int, state: int, label: int, day: int) -> None:
     """Give the link at a position (-1 if it is absent) a state, label and day, and log any change.
 
     A removal fills the gap with the page's last link.
@@ -82,8 +85,8 @@ def set_link(g: Record, source: int, target: int, at: int, state: int, label: in
             _disconnect(g, source, target, cells[position])
         if state != ABSENT:
             cells[position] = _connect(g, source, target, state == FOLLOWED)
-        note_page(g, source, 0)
-        wake(g.page_level, source)
+        mark_page_dirty(g, source, 0)
+        enqueue(g.page_level, source)
     if state == ABSENT:
         last = links.start + links.length - 1
         cells[position], details[position] = cells[last], details[last]
@@ -96,7 +99,7 @@ def set_link(g: Record, source: int, target: int, at: int, state: int, label: in
 
 
 @inline
-def _resize_links(g: Record, links: Record, length: int) -> None:
+def _resize_links(g: GraphState, links: Span, length: int) -> None:
     start, kept = links.start, min(links.length, length)
     g.link_count += length - links.length
     resize(g.links, links, length)
@@ -106,61 +109,61 @@ def _resize_links(g: Record, links: Record, length: int) -> None:
 
 
 @inline
-def _release_label(g: Record, label: int) -> None:
+def _release_label(g: GraphState, label: int) -> None:
     rows(g.label_uses)[label] -= 1
     if rows(g.label_uses)[label] == 0:
         append(g.idle_labels, label)
 
 
 @inline
-def _count_source(g: Record, source: int, target: int, followed: bool, step: int) -> None:
+def _count_source(g: GraphState, source: int, target: int, followed: bool, step: int) -> None:
     page = rows(g.pages)[target]
-    toggle(g.sets, rows(g.marks), page.sources, source << 1 | followed, step)
+    toggle(g.sets, rows(g.marks), page.sources, source_entry(source, followed), step)
     if page.domain != rows(g.pages)[source].domain:
         page.backlinks += step
-    note_page(g, target, 0)
+    mark_page_dirty(g, target, 0)
 
 
 @inline
-def _connect(g: Record, source: int, target: int, followed: bool) -> int:
+def _connect(g: GraphState, source: int, target: int, followed: bool) -> int:
     """Let a new link carry its source's share, and return its entry."""
     _count_source(g, source, target, followed, 1)
     if not followed:
-        return target << 2 | PASSES_NOTHING
+        return link_entry(PASSES_NOTHING, target)
     page = rows(g.pages)[source]
     if page.domain == rows(g.pages)[target].domain:
-        receive(g.page_level, target, page.share)
-        return target << 2 | INTERNAL
+        add_strength(g.page_level, target, page.share)
+        return link_entry(INTERNAL, target)
     id = take_pair(g, page.domain, target)
     if rows(g.pairs)[id].count == 1:
         _count_referral(g, id, 1)
     add_to_referral(g, rows(g.domains)[page.domain].sent, rows(g.pairs)[id], page.share)
-    return id << 2 | REFERRAL
+    return link_entry(REFERRAL, id)
 
 
 @inline
-def _disconnect(g: Record, source: int, target: int, entry: int) -> None:
-    _count_source(g, source, target, entry & 3 != PASSES_NOTHING, -1)
+def _disconnect(g: GraphState, source: int, target: int, entry: int) -> None:
+    _count_source(g, source, target, kind_of(entry) != PASSES_NOTHING, -1)
     page = rows(g.pages)[source]
-    if entry & 3 == INTERNAL:
-        receive(g.page_level, target, -page.share)
-    elif entry & 3 == REFERRAL:
-        pair = rows(g.pairs)[entry >> 2]
+    if kind_of(entry) == INTERNAL:
+        add_strength(g.page_level, target, -page.share)
+    elif kind_of(entry) == REFERRAL:
+        pair = rows(g.pairs)[id_of(entry)]
         add_to_referral(g, rows(g.domains)[page.domain].sent, pair, -page.share)
         if pair.count == 1:
-            _count_referral(g, entry >> 2, -1)
-        release_pair(g, entry >> 2)
+            _count_referral(g, id_of(entry), -1)
+        release_pair(g, id_of(entry))
 
 
 @native
-def _count_referral(g: Record, id: int, step: int) -> None:
+def _count_referral(g: GraphState, id: int, step: int) -> None:
     """A domain's first followed link to a page has come, or its last has gone."""
     pair = rows(g.pairs)[id]
     owner, page = pair.owner, rows(g.pages)[pair.target]
     domain = rows(g.domains)[owner]
     toggle(g.sets, rows(g.marks), domain.referrals, id, step)
     page.ref_domains += step
-    receive(g.page_level, pair.target, step * referral_of(domain.sent, pair))
+    add_strength(g.page_level, pair.target, step * referral_of(domain.sent, pair))
 
     if step > 0:
         changed = rows(g.pairs)[take_pair(g, owner, ~page.domain)].count == 1
@@ -169,6 +172,6 @@ def _count_referral(g: Record, id: int, step: int) -> None:
     if changed:
         toggle(g.sets, rows(g.marks), domain.targets, page.domain, step)
         toggle(g.sets, rows(g.marks), rows(g.domains)[page.domain].sources, owner, step)
-        receive(g.domain_level, page.domain, step * domain.sent.vote)
-        note_domain(g, page.domain, 0)
-        wake(g.domain_level, owner)
+        add_strength(g.domain_level, page.domain, step * domain.sent.vote)
+        mark_domain_dirty(g, page.domain, 0)
+        enqueue(g.domain_level, owner)

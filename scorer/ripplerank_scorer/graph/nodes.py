@@ -1,73 +1,89 @@
-"""Pages, domains and baselines: creating them, and freeing those that nothing refers to any more."""
+"""Pages, domains and sites: creating them, and freeing those that nothing refers to any more."""
 
+from ..model.formulas import base_of, floor_of, reach_of
 from ..native import names
 from ..native.arena import toggle
 from ..native.columns import append
-from ..native.jit import Record, inline, native, rows
-from ..view.layout import MENTIONED, UNKNOWN
-from .flow import note_domain, note_page, note_site, receive, set_window, wake
-from .layout import HOME
-from .scale import REACH_EXPONENT, strength_of
+from ..native.jit import inline, native, rows
+from .attributes import MENTIONED, UNKNOWN, page_has_attributes, site_has_attributes
+from .flow import add_strength, enqueue, mark_domain_dirty, mark_page_dirty, mark_site_dirty, set_thresholds
+from .layout import HOME, UNSAVED, GraphState, PageRecord, Total
 
 
 @inline
-def domain_of_site(g: Record, site: int) -> int:
+def domain_of_site(g: GraphState, site: int) -> int:
     """The site's domain, or -1 if it has no pages."""
     id = rows(g.sites)[site].domain
-    return int(id) if id < g.domains.used and rows(g.domains)[id].site == site else -1
+    return id if id < g.domains.used and rows(g.domains)[id].site == site else -1
 
 
 @inline
-def base_of(g: Record, page: Record) -> float:
-    return float(rows(g.domains)[page.domain].reach) if page.flags & HOME else 1.0
+def page_base(g: GraphState, page: PageRecord) -> float:
+    return float(base_of(page.flags & HOME != 0, rows(g.domains)[page.domain].reach))
 
 
 @inline
-def is_known(page: Record) -> bool:
-    return bool(page.status > MENTIONED or page.links.length > 0 or page.sources.live > 0)
+def is_known(page: PageRecord) -> bool:
+    return (
+        page.status > MENTIONED or page.links.length > 0 or page.sources.live > 0 or page_has_attributes(page)
+    )
 
 
 @native
-def set_baseline(g: Record, site: int, rating: float, flags: int) -> None:
-    rows(g.sites)[site].baseline = rating
-    note_site(g, site, flags)
+def site_changed(g: GraphState, site: int, flags: int) -> None:
+    """Call it after setting a site's attributes."""
+    mark_site_dirty(g, site, flags)
     id = domain_of_site(g, site)
     if id >= 0:
         _adopt_baseline(g, id)
 
 
+@inline
+def page_changed(g: GraphState, id: int) -> None:
+    """Call it after setting a page's attributes."""
+    mark_page_dirty(g, id, UNSAVED)
+    enqueue(g.page_level, id)
+
+
+@inline
+def set_status(g: GraphState, id: int, status: int, prefix: int) -> None:
+    page = rows(g.pages)[id]
+    if page.status != status or page.prefix != prefix:
+        page.status, page.prefix = status, prefix
+        page_changed(g, id)
+
+
 @native
-def _adopt_baseline(g: Record, id: int) -> None:
+def _adopt_baseline(g: GraphState, id: int) -> None:
     domain = rows(g.domains)[id]
-    reach = domain.reach
-    domain.floor = strength_of(rows(g.sites)[domain.site].baseline)
-    domain.reach = domain.floor**REACH_EXPONENT
+    old_reach, baseline = domain.reach, rows(g.sites)[domain.site]["baseline"]
+    domain.floor, domain.reach = floor_of(baseline), reach_of(baseline)
     if domain.home >= 0:
-        receive(g.page_level, domain.home, domain.reach - reach)
-    wake(g.domain_level, id)
+        add_strength(g.page_level, domain.home, base_of(True, domain.reach) - base_of(True, old_reach))
+    enqueue(g.domain_level, id)
 
 
 @native
-def create_page(g: Record, id: int, site: int, spelling: int, flags: int) -> None:
+def create_page(g: GraphState, id: int, site: int, prefix: int, flags: int) -> None:
     """Set up the page whose key was just given this id."""
     page = rows(g.pages)[id]
     page.domain = domain_of_site(g, site)
     if page.domain < 0:
         page.domain = _create_domain(g, site, flags)
-    page.status, page.spelling, page.rating, page.share = MENTIONED, spelling, 0, 0.0
+    page.status, page.prefix, page.rating, page.share = MENTIONED, prefix, 0, 0.0
     domain = rows(g.domains)[page.domain]
     toggle(g.sets, rows(g.marks), domain.pages, id, 1)
     # A key holds its domain and a slash, so only the home page's can be this short.
     if names.text_of(g.page_names, id)[1] == names.text_of(g.site_names, site)[1] + 1:
         page.flags |= HOME
         domain.home = id
-    _reset(rows(g.page_level.gauges)[id], base_of(g, page))
-    note_page(g, id, flags)
-    wake(g.page_level, id)
+    _reset(rows(g.page_level.totals)[id], page_base(g, page))
+    mark_page_dirty(g, id, flags)
+    enqueue(g.page_level, id)
 
 
 @native
-def _create_domain(g: Record, site: int, flags: int) -> int:
+def _create_domain(g: GraphState, site: int, flags: int) -> int:
     if g.unused_domains.used:
         g.unused_domains.used -= 1
         id = rows(g.unused_domains)[g.unused_domains.used]
@@ -79,20 +95,20 @@ def _create_domain(g: Record, site: int, flags: int) -> int:
     sent = domain.sent
     sent.site, sent.vote, sent.handover, sent.referral_vote, sent.referral_cap = site, 0.0, 0.0, 0.0, 0.0
     rows(g.sites)[site].domain = id
-    _reset(rows(g.domain_level.gauges)[id], 1.0)
+    _reset(rows(g.domain_level.totals)[id], 1.0)
     _adopt_baseline(g, id)
-    note_domain(g, id, flags)
-    return int(id)
+    mark_domain_dirty(g, id, flags)
+    return id
 
 
 @inline
-def _reset(gauge: Record, strength: float) -> None:
-    gauge.strength = strength
-    set_window(gauge, strength, strength)
+def _reset(total: Total, strength: float) -> None:
+    total.strength = strength
+    set_thresholds(total, strength, strength)
 
 
 @native
-def free_unused(g: Record) -> None:
+def free_unused(g: GraphState) -> None:
     """Free what was left unused since the last commit. The view must no longer show it."""
     for id in rows(g.dirty_pages)[: g.dirty_pages.used]:
         page = rows(g.pages)[id]
@@ -112,7 +128,7 @@ def free_unused(g: Record) -> None:
 
 
 @native
-def _free_page(g: Record, id: int) -> None:
+def _free_page(g: GraphState, id: int) -> None:
     page = rows(g.pages)[id]
     domain = rows(g.domains)[page.domain]
     toggle(g.sets, rows(g.marks), domain.pages, id, -1)
@@ -120,14 +136,14 @@ def _free_page(g: Record, id: int) -> None:
         domain.home = -1
     if domain.pages.live == 0:
         append(g.unused_domains, page.domain)
-        note_site(g, domain.site, 0)
+        mark_site_dirty(g, domain.site, 0)
         domain.site = -1
     page.domain, page.status, page.flags, page.rating = -1, UNKNOWN, 0, 0
     names.drop(g.page_names, id)
 
 
 @inline
-def _free_site_if_unused(g: Record, site: int) -> None:
-    unused = rows(g.sites)[site].baseline == 0 and domain_of_site(g, site) < 0
+def _free_site_if_unused(g: GraphState, site: int) -> None:
+    unused = not site_has_attributes(rows(g.sites)[site]) and domain_of_site(g, site) < 0
     if unused and names.text_of(g.site_names, site)[1]:
         names.drop(g.site_names, site)

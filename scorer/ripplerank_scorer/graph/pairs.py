@@ -1,16 +1,17 @@
 """Referrals and domain links: counted pairs of a domain and a target."""
 
 from ..native import slots
-from ..native.jit import Record, inline, native, rows
+from ..native.jit import inline, native, rows
+from .layout import GraphState
 
 
 @inline
-def pair_tag(g: Record, owner: int, target: int) -> int:
+def pair_tag(g: GraphState, owner: int, target: int) -> int:
     return slots.tag_of(slots.scramble((owner << 32) + target + g.page_names.seed))
 
 
 @native
-def find_pair(g: Record, owner: int, target: int) -> int:
+def find_pair(g: GraphState, owner: int, target: int) -> int:
     """The pair's id, or -1."""
     tag = pair_tag(g, owner, target)
     id, at = slots.candidate(g.pair_slots, tag, slots.home(g.pair_slots, tag))
@@ -20,7 +21,7 @@ def find_pair(g: Record, owner: int, target: int) -> int:
 
 
 @native
-def take_pair(g: Record, owner: int, target: int) -> int:
+def take_pair(g: GraphState, owner: int, target: int) -> int:
     """Count one more use of a pair, creating it if need be."""
     id = find_pair(g, owner, target)
     if id < 0:
@@ -38,7 +39,7 @@ def take_pair(g: Record, owner: int, target: int) -> int:
 
 
 @native
-def release_pair(g: Record, id: int) -> bool:
+def release_pair(g: GraphState, id: int) -> bool:
     """Count one use fewer, and say whether that freed the pair."""
     pair = rows(g.pairs)[id]
     pair.count -= 1

@@ -15,12 +15,15 @@ steps of it make 0.002 points.
 
 import numpy as np
 
-from ..native.jit import Array, Record, copy_bytes, inline, kernel, native, prefetch, rows
-from ..view.layout import REDIRECT
-from .flow import hold, note_domain, note_page, set_window
-from .layout import HOME, INTERNAL, UNSAVED
-from .nodes import base_of
-from .scale import DAMPING, strengths_shown_as, tenths_of
+from ..model.formulas import domain_strength, handover_of, share_rate, strength_behind_handover, vote_rate
+from ..model.scale import rating_of, strengths_shown_as, to_tenths
+from ..native.jit import copy_bytes, inline, kernel, native, prefetch, rows
+from ..native.records import ArrayOf, Column
+from .attributes import REDIRECT
+from .entries import INTERNAL, id_of, kind_of
+from .flow import mark_domain_dirty, mark_page_dirty, mark_queued, set_thresholds
+from .layout import HOME, UNSAVED, DomainRecord, GraphState, PageRecord, Total
+from .nodes import page_base
 from .send import deliver_pending, follow_move, send_referrals, send_share, send_vote
 
 PAGE_SLACK = 0.007
@@ -28,7 +31,7 @@ DOMAIN_SLACK = 0.0035
 REFERRAL_LAG = 0.003
 RELATIVE_SLACK = 2e-6
 _NOISE = 1e-11
-_ENDLESS = 1e30
+_UNBOUNDED = 1e30
 
 # Past this share of all pages in the queue, passes in id order beat the queue's scattered reads.
 _SWEEP_FROM = 1 / 8
@@ -38,12 +41,12 @@ _OVERSHOOT, _OVERSHOOT_FROM, _OVERSHOOT_PASSES = 1.2, 3 / 4, 6
 
 
 @kernel
-def settle(state: Array, most_work: int) -> bool:
+def settle(state: ArrayOf[GraphState], max_work: int) -> bool:
     """Push until every rating is right. Returns False, unsettled, once `work` has passed the limit."""
     g = state[0]
     follow_moves(g)
     queue = g.domain_level.queue
-    while queue.used and g.work <= most_work:
+    while queue.used and g.work <= max_work:
         count = queue.used
         for id in rows(queue)[:count]:
             _push_domain(g, id)
@@ -54,102 +57,96 @@ def settle(state: Array, most_work: int) -> bool:
         _finish_domain(g, id)
     queue = g.page_level.queue
     swept = False
-    while queue.used and g.work <= most_work:
+    while queue.used and g.work <= max_work:
         if not swept and queue.used > _SWEEP_FROM * g.page_names.entries.used:
-            _sweep_pages(g, most_work)
+            _sweep_pages(g, max_work)
             swept = True
         _visit_queued_pages(g)
-    return bool(queue.used == 0)
+    return queue.used == 0
 
 
 @native
-def follow_moves(g: Record) -> None:
+def follow_moves(g: GraphState) -> None:
     for id in rows(g.dirty_pages)[: g.dirty_pages.used]:
         if rows(g.pages)[id].flags & HOME:
             follow_move(g, rows(g.pages)[id])
 
 
 @inline
-def _dequeue(queue: Record, count: int) -> None:
+def _dequeue(queue: Column[int], count: int) -> None:
     queue.used -= count
     copy_bytes(queue.address, queue.address + 4 * count, 4 * queue.used)
 
 
 @inline
-def vote_rate(g: Record, domain: Record) -> float:
-    """The part of its strength that a domain votes with."""
-    if domain.moved_to >= 0:
-        return 0.0
-    return float(DAMPING / max(domain.targets.live, g.assumed_links * domain.reach))
+def domain_vote_rate(g: GraphState, domain: DomainRecord) -> float:
+    return float(vote_rate(domain.targets.live, domain.reach, domain.moved_to >= 0, g.assumed_links))
 
 
 @inline
-def share_rate(g: Record, page: Record) -> tuple[float, float]:
-    """A page's share is the first of these, times its strength less the second."""
-    if page.status == REDIRECT:
-        return DAMPING, 1.0
-    return DAMPING / max(page.links.length, g.assumed_links), 0.0
+def page_share_rate(g: GraphState, page: PageRecord) -> tuple[float, float]:
+    return share_rate(page.links.length, page.status == REDIRECT, g.assumed_links)
 
 
 @inline
-def _set_domain_window(gauge: Record, domain: Record, low: float, high: float) -> None:
-    set_window(gauge, low if low > domain.floor else -_ENDLESS, high)
+def _set_domain_thresholds(total: Total, domain: DomainRecord, low: float, high: float) -> None:
+    set_thresholds(total, low if low > domain.floor else -_UNBOUNDED, high)
 
 
 @inline
-def _push_domain(g: Record, id: int) -> None:
-    domain, gauge = rows(g.domains)[id], rows(g.domain_level.gauges)[id]
-    note_domain(g, id, 0)
+def _push_domain(g: GraphState, id: int) -> None:
+    domain, total = rows(g.domains)[id], rows(g.domain_level.totals)[id]
+    mark_domain_dirty(g, id, 0)
     if domain.sources.live == 0:
-        gauge.strength = 1.0
-    strength, sent = max(domain.floor, gauge.strength), domain.sent
+        total.strength = 1.0
+    strength, sent = domain_strength(domain.floor, total.strength), domain.sent
     if domain.moved_to >= 0:
         slack = max(_NOISE, RELATIVE_SLACK * (strength - 1))
-        if sent.vote or abs(strength - 1 - sent.handover / DAMPING) > slack:
-            send_vote(g, domain, 0.0, DAMPING * (strength - 1))
-        stands_for = 1 + sent.handover / DAMPING
+        if sent.vote or abs(strength - strength_behind_handover(sent.handover)) > slack:
+            send_vote(g, domain, 0.0, handover_of(strength))
+        stands_for = strength_behind_handover(sent.handover)
     else:
-        rate = vote_rate(g, domain)
-        slack = max(DOMAIN_SLACK, RELATIVE_SLACK * strength) if domain.targets.live else _ENDLESS
+        rate = domain_vote_rate(g, domain)
+        slack = max(DOMAIN_SLACK, RELATIVE_SLACK * strength) if domain.targets.live else _UNBOUNDED
         if abs(strength - sent.vote / rate) > slack:
             send_vote(g, domain, rate * strength, 0.0)
         stands_for = sent.vote / rate
-    _set_domain_window(gauge, domain, stands_for - slack, stands_for + slack)
+    _set_domain_thresholds(total, domain, stands_for - slack, stands_for + slack)
 
 
 @inline
-def _finish_domain(g: Record, id: int) -> None:
-    """Bring a settled domain's referrals and rating up to date, and narrow its window to keep them so."""
-    domain, gauge = rows(g.domains)[id], rows(g.domain_level.gauges)[id]
-    strength, sent = max(domain.floor, gauge.strength), domain.sent
-    rating = tenths_of(strength)
+def _finish_domain(g: GraphState, id: int) -> None:
+    """Bring a settled domain's referrals and rating up to date, and narrow its thresholds to keep them so."""
+    domain, total = rows(g.domains)[id], rows(g.domain_level.totals)[id]
+    strength, sent = domain_strength(domain.floor, total.strength), domain.sent
+    rating = to_tenths(rating_of(strength))
     if rating != domain.rating:
         domain.rating = rating
-        note_domain(g, id, UNSAVED)
+        mark_domain_dirty(g, id, UNSAVED)
     low, high = strengths_shown_as(rating)
     if domain.referrals.live:
-        rate = vote_rate(g, domain)
+        rate = domain_vote_rate(g, domain)
         lag = REFERRAL_LAG * strength
         if abs(strength - sent.referral_cap) > lag or abs(rate * strength - sent.referral_vote) > rate * lag:
             send_referrals(g, domain, rate * strength, strength)
         stands_for = sent.referral_vote / rate if rate else sent.referral_cap
         low = max(low, sent.referral_cap - lag, stands_for - lag)
         high = min(high, sent.referral_cap + lag, stands_for + lag)
-    _set_domain_window(gauge, domain, max(low, gauge.low), min(high, gauge.high))
+    _set_domain_thresholds(total, domain, max(low, total.low), min(high, total.high))
 
 
 @inline
-def _push_page(g: Record, id: int, overshoot: float, all_queued: bool) -> tuple[float, float]:
+def _push_page(g: GraphState, id: int, overshoot: float, all_queued: bool) -> tuple[float, float]:
     """Push a page if it must, and return the strengths between which it need not push again."""
-    page, gauge = rows(g.pages)[np.uint32(id)], rows(g.page_level.gauges)[np.uint32(id)]
+    page, total = rows(g.pages)[np.uint32(id)], rows(g.page_level.totals)[np.uint32(id)]
     if page.sources.live == 0:
-        gauge.strength = base_of(g, page)
+        total.strength = page_base(g, page)
     if page.links.length == 0:
         if page.share:
             send_share(g, id, 0.0, all_queued)
-        return -_ENDLESS, _ENDLESS
-    rate, kept = share_rate(g, page)
-    passed = gauge.strength - kept
+        return -_UNBOUNDED, _UNBOUNDED
+    rate, kept = page_share_rate(g, page)
+    passed = total.strength - kept
     slack = max(_NOISE if kept else PAGE_SLACK, RELATIVE_SLACK * abs(passed))
     unsent = passed * rate - page.share
     if abs(unsent) > slack * rate:
@@ -159,19 +156,19 @@ def _push_page(g: Record, id: int, overshoot: float, all_queued: bool) -> tuple[
 
 
 @inline
-def _visit_page(g: Record, id: int) -> None:
+def _visit_page(g: GraphState, id: int) -> None:
     push_low, push_high = _push_page(g, id, 1.0, False)
-    page, gauge = rows(g.pages)[np.uint32(id)], rows(g.page_level.gauges)[np.uint32(id)]
+    page, total = rows(g.pages)[np.uint32(id)], rows(g.page_level.totals)[np.uint32(id)]
     low, high = strengths_shown_as(page.rating)
-    if not low <= gauge.strength < high and page.domain >= 0:
-        page.rating = tenths_of(gauge.strength)
+    if not low <= total.strength < high and page.domain >= 0:
+        page.rating = to_tenths(rating_of(total.strength))
         low, high = strengths_shown_as(page.rating)
-        note_page(g, id, UNSAVED)
-    set_window(gauge, max(low, push_low), min(high, push_high))
+        mark_page_dirty(g, id, UNSAVED)
+    set_thresholds(total, max(low, push_low), min(high, push_high))
 
 
 @inline
-def _expect_links(g: Record, id: int) -> None:
+def _prefetch_links(g: GraphState, id: int) -> None:
     """A push waits on memory, so fetch the links of a page that is some way off."""
     start = rows(g.pages)[np.uint32(id)].links.start
     prefetch(rows(g.links.cells), start)
@@ -179,43 +176,43 @@ def _expect_links(g: Record, id: int) -> None:
 
 
 @inline
-def _expect_targets(g: Record, id: int) -> None:
+def _prefetch_targets(g: GraphState, id: int) -> None:
     """A sweep needs none of this: it stays within a site for long enough to have its pages at hand."""
-    links, cells, gauges = rows(g.pages)[np.uint32(id)].links, rows(g.links.cells), rows(g.page_level.gauges)
+    links, cells, totals = rows(g.pages)[np.uint32(id)].links, rows(g.links.cells), rows(g.page_level.totals)
     for position in range(links.start, links.start + min(links.length, 32)):
         entry = cells[np.uint32(position)]
-        prefetch(gauges, (entry >> 2) * (entry & 3 == INTERNAL))
+        prefetch(totals, id_of(entry) * (kind_of(entry) == INTERNAL))
 
 
 @native
-def _visit_queued_pages(g: Record) -> None:
+def _visit_queued_pages(g: GraphState) -> None:
     """One round."""
     ids, last = rows(g.page_level.queue), g.page_level.queue.used - 1
     for at in range(last + 1):
         prefetch(rows(g.pages), ids[min(at + 16, last)])
-        prefetch(rows(g.page_level.gauges), ids[min(at + 16, last)])
-        _expect_links(g, ids[min(at + 8, last)])
+        prefetch(rows(g.page_level.totals), ids[min(at + 16, last)])
+        _prefetch_links(g, ids[min(at + 8, last)])
         if last < _SWEEP_FROM * g.page_names.entries.used:
-            _expect_targets(g, ids[min(at + 2, last)])
+            _prefetch_targets(g, ids[min(at + 2, last)])
         _visit_page(g, ids[at])
     deliver_pending(g)
     _dequeue(g.page_level.queue, last + 1)
 
 
 @native
-def _sweep_pages(g: Record, most_work: int) -> None:
+def _sweep_pages(g: GraphState, max_work: int) -> None:
     """Queue every page, and push in id order for as long as many need it."""
     count = g.page_names.entries.used
     moving, passes = g.page_level.queue.used, 0
     for id in range(count):
-        hold(rows(g.page_level.gauges)[id])
+        mark_queued(rows(g.page_level.totals)[id])
         rows(g.page_level.queue)[id] = id
     g.page_level.queue.used = count
-    while moving > _SWEEP_FROM * count / 4 and g.work <= most_work:
+    while moving > _SWEEP_FROM * count / 4 and g.work <= max_work:
         overshoot = _OVERSHOOT if moving > _OVERSHOOT_FROM * count and passes < _OVERSHOOT_PASSES else 1.0
         before = g.pushes
         for id in range(count):
-            _expect_links(g, min(id + 12, count - 1))
+            _prefetch_links(g, min(id + 12, count - 1))
             _push_page(g, id, overshoot, True)
         deliver_pending(g)
         moving, passes = g.pushes - before, passes + 1

@@ -1,54 +1,94 @@
 """Putting the graph into a recorded state: from the store at start, or back to where a what-if began."""
 
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..model.formulas import handover_of
+from ..model.scale import strength_of
 from ..native import names
 from ..native.columns import append
-from ..native.jit import Array, Record, kernel, native, rows
-from ..view.layout import MENTIONED
-from .expect import LISTS_AHEAD, PAGES_AHEAD, PAIRS_AHEAD, expect_lists, expect_page, expect_pairs
-from .flow import note_site, set_status, wake
-from .layout import IN_UNDO_LOG
+from ..native.jit import kernel, native, rows
+from ..native.records import Array, ArrayOf, field_names
+from .attributes import PageAttributes, SiteAttributes, copy_page_attributes, copy_site_attributes
+from .flow import enqueue, mark_site_dirty
+from .graph import Graph
+from .layout import IN_UNDO_LOG, DomainSent, GraphState, LinkRecord, PageSent
 from .links import find_link, set_link
-from .nodes import create_page, domain_of_site, set_baseline
-from .push import follow_moves, share_rate, vote_rate
-from .scale import DAMPING, strength_of
+from .nodes import create_page, domain_of_site, page_changed, site_changed
+from .prefetch import LISTS_AHEAD, PAGES_AHEAD, PAIRS_AHEAD, prefetch_lists, prefetch_page, prefetch_pairs
+from .push import domain_vote_rate, follow_moves, page_share_rate
 from .send import deliver_pending, send_referrals, send_share, send_vote
 
 
+def adopt_nodes(
+    graph: Graph, sites: Mapping[str, Array], pages: Mapping[str, Array], *, has_sites: bool
+) -> None:
+    """Create the node of every name, given what was saved of each. `has_sites` says that the sites are in place."""
+    graph.reserve_sites(0, 0)
+    graph.reserve_labels(0, 0)
+    graph.reserve_page_ids(graph.page_names.reserve(0, 0), keep=0)
+    graph.reserve_domains(min(len(graph.sites), len(graph.pages)))
+    if not has_sites:
+        for name in sites.keys() & field_names(SiteAttributes):
+            graph.sites[name] = sites[name]
+    _create_nodes(graph.state, pages["site"], has_sites)
+    is_used = graph.pages["domain"] >= 0
+    for name in pages.keys() & ("rating", *field_names(PageAttributes)):
+        graph.pages[name] = pages[name] * is_used
+    graph.domains["rating"] = sites["rating"][graph.domains["site"]]
+
+
+def restore_links(graph: Graph, links: Array, *, all_new: bool) -> None:
+    """Give links these states, in order. One that touches a page which was freed later is passed over."""
+    graph.reserve_edits(len(links))
+    _restore_links(graph.state, links, all_new)
+
+
+def restore_sent(graph: Graph, pages: bytes, domains: bytes) -> None:
+    """Send again what `sent_values` gave, so that not even a rounding differs from then."""
+    sent = (
+        np.frombuffer(bytearray(pages), PageSent.dtype),
+        np.frombuffer(bytearray(domains), DomainSent.dtype),
+    )
+    _restore_sent(graph.state, *sent)
+
+
+def undo(graph: Graph) -> None:
+    """Take back all that was changed and sent since the last publication, which was logged for a trial."""
+    restore_links(graph, graph["changes"].rows["before"][::-1].copy(), all_new=False)
+    _restore_attributes(graph.state)
+    _restore_sent(graph.state, graph["pages_undo"].rows, graph["domains_undo"].rows)
+    graph["pages_undo"].used = graph["domains_undo"].used = 0
+    graph.settle()
+    graph.publish()
+
+
 @kernel
-def adopt_pages(state: Array, facts: Array, site_ratings: Array) -> None:
-    """Create the page of every name. `facts` has a row for each id, and `site_ratings` one for each site."""
+def _create_nodes(state: ArrayOf[GraphState], sites_of_pages: Array, has_sites: bool) -> None:
     g = state[0]
-    for id in range(len(facts)):
-        page, fact = rows(g.pages)[id], facts[id]
+    for site in range(0 if has_sites else g.site_names.entries.used):
+        mark_site_dirty(g, site, 0)
+    for id in range(len(sites_of_pages)):
         if names.text_of(g.page_names, id)[1]:
-            create_page(g, id, fact.site, fact.spelling, 0)
-            page.status, page.rating = fact.status, fact.rating
-            rows(g.domains)[page.domain].rating = site_ratings[fact.site]
+            create_page(g, id, sites_of_pages[id], 0, 0)
         else:
-            page.domain = -1
+            rows(g.pages)[id].domain = -1
     for id in range(g.labels.entries.used):
         append(g.idle_labels, id)
 
 
 @kernel
-def note_all_sites(state: Array) -> None:
-    g = state[0]
-    for site in range(g.site_names.entries.used):
-        note_site(g, site, 0)
-
-
-@kernel
-def restore_links(state: Array, links: Array, all_new: bool) -> None:
-    """Give links these states, in order. One that touches a page which was freed later is passed over."""
+def _restore_links(state: ArrayOf[GraphState], links: ArrayOf[LinkRecord], all_new: bool) -> None:
     g = state[0]
     pages = rows(g.pages)
     logged = g.changes.used
     last = len(links) - 1
     for at in range(len(links)):
-        expect_page(g, links[min(at + 2 * PAGES_AHEAD, last)].target)
+        prefetch_page(g, links[min(at + 2 * PAGES_AHEAD, last)].target)
         far, near = links[min(at + 2 * LISTS_AHEAD, last)], links[min(at + 2 * PAIRS_AHEAD, last)]
-        expect_lists(g, far.source, far.target)
-        expect_pairs(g, near.source, near.target)
+        prefetch_lists(g, far.source, far.target)
+        prefetch_pairs(g, near.source, near.target)
         link = links[at]
         if pages[link.source].domain >= 0 and pages[link.target].domain >= 0:
             position = -1 if all_new else find_link(g, link.source, link.target)
@@ -57,18 +97,19 @@ def restore_links(state: Array, links: Array, all_new: bool) -> None:
 
 
 @kernel
-def restore_published(state: Array) -> None:
-    """Set the statuses and baselines of everything dirty back to what the view shows."""
+def _restore_attributes(state: ArrayOf[GraphState]) -> None:
+    """Set the attributes of everything dirty back to what the view shows."""
     g = state[0]
     for id in rows(g.dirty_pages)[: g.dirty_pages.used]:
-        shown = rows(g.shown_pages)[2 * id]
-        set_status(g, id, max(shown.status, MENTIONED), shown.spelling or rows(g.pages)[id].spelling)
+        if copy_page_attributes(rows(g.pages)[id], rows(g.shown_pages)[2 * id]):
+            page_changed(g, id)
     for site in rows(g.dirty_sites)[: g.dirty_sites.used]:
-        set_baseline(g, site, rows(g.shown_sites)[2 * site].baseline, 0)
+        copy_site_attributes(rows(g.sites)[site], rows(g.shown_sites)[2 * site])
+        site_changed(g, site, 0)
 
 
 @kernel
-def restore_sent(state: Array, pages: Array, domains: Array) -> None:
+def _restore_sent(state: ArrayOf[GraphState], pages: ArrayOf[PageSent], domains: ArrayOf[DomainSent]) -> None:
     """Send these values. Strengths depend on the links and the sent values alone, so they come back too."""
     g = state[0]
     follow_moves(g)
@@ -76,38 +117,36 @@ def restore_sent(state: Array, pages: Array, domains: Array) -> None:
         _restore_domain(
             g, domain_of_site(g, sent.site), sent.vote, sent.handover, sent.referral_vote, sent.referral_cap
         )
-    for sent in pages:
-        send_share(g, sent.page, sent.share, False)
-        rows(g.pages)[sent.page].flags &= ~IN_UNDO_LOG
-        wake(g.page_level, sent.page)
+    for row in pages:
+        send_share(g, row.page, row.share, False)
+        rows(g.pages)[row.page].flags &= ~IN_UNDO_LOG
+        enqueue(g.page_level, row.page)
     deliver_pending(g)
 
 
 @native
 def _restore_domain(
-    g: Record, id: int, vote: float, handover: float, referral_vote: float, cap: float
+    g: GraphState, id: int, vote: float, handover: float, referral_vote: float, cap: float
 ) -> None:
     domain = rows(g.domains)[id]
     send_vote(g, domain, vote, handover)
     send_referrals(g, domain, referral_vote, cap)
     domain.flags &= ~IN_UNDO_LOG
-    wake(g.domain_level, id)
+    enqueue(g.domain_level, id)
 
 
 @kernel
-def resume_from_ratings(state: Array) -> None:
+def resume_from_ratings(state: ArrayOf[GraphState]) -> None:
     """Send what the stored ratings stand for, which leaves little to settle."""
     g = state[0]
     follow_moves(g)
     for id in range(g.domains.used):
         domain = rows(g.domains)[id]
         strength = strength_of(domain.rating / 10)
-        vote = vote_rate(g, domain) * strength
-        _restore_domain(
-            g, id, vote, DAMPING * (strength - 1) if domain.moved_to >= 0 else 0.0, vote, strength
-        )
+        vote = domain_vote_rate(g, domain) * strength
+        _restore_domain(g, id, vote, handover_of(strength) if domain.moved_to >= 0 else 0.0, vote, strength)
     for id in range(g.page_names.entries.used):
         page = rows(g.pages)[id]
-        rate, kept = share_rate(g, page)
+        rate, kept = page_share_rate(g, page)
         send_share(g, id, rate * (strength_of(page.rating / 10) - kept), False)
     deliver_pending(g)

@@ -11,41 +11,26 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-import numpy.typing as npt
 
-from .jit import Array, Record, inline, rows
+from .jit import inline, rows
+from .records import Array, Column, Record
 
 # Addresses that are only reserved must not count against the machine's memory.
 _NO_RESERVE = 0x4000 if sys.platform == "linux" else 0
 _HUGE_PAGES_FROM_BYTES = 8 << 20
 
 
-def struct(**fields: Any) -> np.dtype[Any]:
-    """A packed record type."""
-    return np.dtype(list(fields.items()))
-
-
-def header(**fields: Any) -> np.dtype[Any]:
-    """An aligned record type, for records that hold columns."""
-    return np.dtype(list(fields.items()), align=True)
-
-
-def column(item: npt.DTypeLike) -> np.dtype[Any]:
-    """The header of a column. `sample` holds no data: it carries the rows' type to compiled code."""
-    return header(address="i8", size="i8", used="i8", sample=item)
-
-
 @inline
-def append(column: Record, value: int) -> None:
+def append(column: Column[int], value: int) -> None:
     rows(column)[column.used] = value
     column.used += 1
 
 
 @inline
-def new_row(column: Record) -> Record:
+def new_row[T](column: Column[T]) -> T:
     column.used += 1
     return rows(column)[column.used - 1]
 
@@ -125,7 +110,7 @@ def map_file(path: Path, at_least_bytes: int = 0) -> mmap.mmap:
         os.close(descriptor)
 
 
-class Column:
+class ColumnHandle:
     """Python's handle on a column. Its arrays are views: do not keep one across a `reserve`."""
 
     def __init__(self, record: Array, backing: Backing) -> None:
@@ -162,13 +147,13 @@ class Column:
 class State:
     """One record of columns and counters, nested to any depth. Columns are named by path: `names.slots`."""
 
-    def __init__(self, dtype: np.dtype[Any], backing: Callable[[str], Backing]) -> None:
-        self.state: Array = np.zeros(1, dtype)
+    def __init__(self, record: type[Record], backing: Callable[[str], Backing]) -> None:
+        self.state: Array = np.zeros(1, record.dtype)
         """What a kernel takes. Its only row is the record."""
-        self.record: Record = self.state[0]
-        self.columns = {name: Column(part, backing(name)) for name, part in _columns(self.state, "")}
+        self.record: np.void = self.state[0]
+        self.columns = {name: ColumnHandle(part, backing(name)) for name, part in _columns(self.state, "")}
 
-    def __getitem__(self, name: str) -> Column:
+    def __getitem__(self, name: str) -> ColumnHandle:
         return self.columns[name]
 
     def part(self, name: str) -> Array:

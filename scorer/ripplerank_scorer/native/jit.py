@@ -2,22 +2,23 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numba
-import numpy.typing as npt
+import numpy as np
 import platformdirs
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload, register_jitable
 
-Record = Any
-"""A row of a structured array. Compiled code passes it by reference."""
-Array = npt.NDArray[Any]
+from ripplerank_ingest import events, limits
 
+from .records import ArrayOf, Column, Record
+
+_T = TypeVar("_T")
 _PACKAGE = Path(__file__).parents[1]
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _CACHE_LINE_BYTES = 64
@@ -27,9 +28,12 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 def _digest_of_compiled_source() -> str:
     digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for folder in ("native", "graph", "view"):
-        for path in sorted((_PACKAGE / folder).glob("*.py")):
-            digest.update(path.read_bytes())
+    sources = [
+        path for name in ("native", "model", "graph", "view") for path in (_PACKAGE / name).rglob("*.py")
+    ]
+    # The events declare the attributes, and compiled code holds the limits as constants.
+    for path in (*sorted(sources), Path(events.__file__), Path(limits.__file__)):
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 
@@ -61,6 +65,46 @@ def spliced[F: Callable[..., Any]](function: F) -> F:
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
+def formula[F: Callable[..., Any]](function: F) -> F:
+    """A function that compiled code calls on numbers, and Python on numbers or numpy arrays."""
+    return cast(F, register_jitable(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def choose(condition: Any, if_true: Any, if_false: Any) -> Any:
+    """The conditional expression of a formula. Compiled, `np.where` would allocate an array."""
+    return np.where(condition, if_true, if_false)
+
+
+overload(choose, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(
+    lambda condition, if_true, if_false: (
+        lambda condition, if_true, if_false: if_true if condition else if_false
+    )
+)
+
+
+def field_copier(names: Sequence[str]) -> Callable[[Record, Record], bool]:
+    """A compiled function that copies these fields to one record from another, and says whether any changed."""
+    if not names:
+        return inline(lambda to, source: False)
+    name, copy_others = names[0], field_copier(names[1:])
+
+    @inline
+    def copy(to: Record, source: Record) -> bool:
+        changed: bool = to[name] != source[name]
+        to[name] = source[name]
+        return copy_others(to, source) | changed
+
+    return copy
+
+
+def field_tester(names: Sequence[str]) -> Callable[[Record], bool]:
+    """A compiled function that says whether any of these fields of a record is not 0."""
+    if not names:
+        return inline(lambda record: False)
+    name, test_others = names[0], field_tester(names[1:])
+    return inline(lambda record: record[name] != 0 or test_others(record))
+
+
 def _widening[F: Callable[..., Any]](compiler: Any, function: F) -> F:
     """Make compiled callers pass every number at full width, so that a function is compiled only once."""
     dispatcher = compiler(function)
@@ -79,9 +123,7 @@ def _operation(typer: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(typer))
 
 
-@_operation
-def rows(_: Any, column: Any) -> Any:
-    """The whole capacity of a column, as an array."""
+def _rows(_: Any, column: Any) -> Any:
     kind = types.Array(column.typeof("sample"), 1, "C")
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
@@ -94,6 +136,10 @@ def rows(_: Any, column: Any) -> Any:
         return array._getvalue()
 
     return kind(column), emit
+
+
+rows: Callable[[Column[_T]], ArrayOf[_T]] = _operation(_rows)
+"""The whole capacity of a column, as an array."""
 
 
 @_operation

@@ -4,31 +4,51 @@ Another process may `find` while this one writes. It never reads outside its map
 afterwards that nothing moved under it.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from . import slots
-from .arena import ARENA, SPAN, allocate, capacity, release
-from .columns import State, append, column, header
-from .jit import Array, Record, copy_bytes, fence, inline, kernel, native, prefetch, rows
-from .texts import HEADER_BYTES, first_item, hash_text, item_at, put_bytes, put_header, same_text
-
-NAMES = header(
-    slots=slots.SLOTS,
-    entries=column(
-        SPAN
-    ),  # A start in cells and a length in bytes. Unused ids have length 0, and form a chain.
-    text=ARENA,
-    unsaved=column("i4"),
-    seed="i8",
-    first_unused="i8",
-    count="i8",
+from .arena import Arena, Span, allocate, capacity, release
+from .columns import State, append
+from .jit import copy_bytes, fence, inline, kernel, native, prefetch, rows
+from .records import Array, ArrayOf, Column, Int32, Int64, Record
+from .texts import (
+    HEADER_BYTES,
+    first_item,
+    hash_text,
+    item_at,
+    pack,
+    put_bytes,
+    put_header,
+    same_text,
+    unpack,
 )
+
 LOOKAHEAD = 64
 """How many names to hash before finding them, so that their cache misses overlap."""
-WANTED = np.dtype([("address", "i8"), ("length", "i8"), ("tag", "i8"), ("id", "i8")])
 
 
-class Names:
+class Names(Record):
+    slots: Column[Int64]
+    entries: Column[
+        Span
+    ]  # A start in cells and a length in bytes. Unused ids have length 0, and form a chain.
+    text: Arena
+    unsaved: Column[Int32]
+    seed: Int64
+    first_unused: Int64
+    count: Int64
+
+
+class WantedName(Record):
+    address: Int64
+    length: Int64
+    tag: Int64
+    id: Int64
+
+
+class NameTable:
     """Python's handle on one table of names in a state."""
 
     def __init__(self, state: State, path: str) -> None:
@@ -48,6 +68,20 @@ class Names:
         self.unsaved.reserve(self.unsaved.used + names + ids)
         return ids
 
+    def find(self, texts: Sequence[str]) -> Array:
+        """The id of each name, or -1."""
+        ids = np.empty(len(texts), np.int32)
+        _find_each(self.part, pack(texts), ids)
+        return ids
+
+    def texts(self, ids: Array) -> list[str]:
+        return [text.decode() for text in unpack(self.dump(ids))]
+
+    def hashes(self, ids: Array, seed: int) -> Array:
+        hashes = np.empty(len(ids), np.int64)
+        _hash_each(self.part, ids, seed, hashes)
+        return hashes
+
     def dump(self, ids: Array) -> bytes:
         """The names of these ids as a packed list of binaries, with an empty one for an unused id."""
         size = int(self.entries.all["length"][ids].sum()) + HEADER_BYTES * (len(ids) + 1)
@@ -66,24 +100,30 @@ class Names:
 
 
 @inline
-def text_of(names: Record, id: int) -> tuple[int, int]:
+def text_of(names: Names, id: int) -> tuple[int, int]:
     entry = rows(names.entries)[id]
     return names.text.cells.address + 4 * entry.start, entry.length
 
 
 @inline
-def is_mapped(names: Record, address: int, length: int) -> bool:
+def hash_name(names: Names, id: int, seed: int) -> int:
+    address, length = text_of(names, id)
+    return hash_text(address, length, seed)
+
+
+@inline
+def is_mapped(names: Names, address: int, length: int) -> bool:
     cells = names.text.cells
     return bool(cells.address <= address and address + length <= cells.address + 4 * cells.size)
 
 
 @inline
-def tag_of(names: Record, address: int, length: int) -> int:
+def tag_of(names: Names, address: int, length: int) -> int:
     return slots.tag_of(hash_text(address, length, names.seed))
 
 
 @native
-def find(names: Record, address: int, length: int, tag: int) -> int:
+def find(names: Names, address: int, length: int, tag: int) -> int:
     """The id of a name, or -1."""
     id, at = slots.candidate(names.slots, tag, slots.home(names.slots, tag))
     while id >= 0:
@@ -100,11 +140,11 @@ def find(names: Record, address: int, length: int, tag: int) -> int:
 
 
 @native
-def find_all(names: Record, wanted: Array) -> None:
+def find_all(names: Names, wanted: ArrayOf[WantedName]) -> None:
     """Give each wanted address and length its tag and id, a step at a time, so that cache misses overlap."""
     for name in wanted:
         name.tag = tag_of(names, name.address, name.length)
-        slots.expect(names.slots, name.tag)
+        slots.prefetch_slot(names.slots, name.tag)
     for name in wanted:
         name.id = slots.candidate(names.slots, name.tag, slots.home(names.slots, name.tag))[0]
         prefetch(rows(names.entries), name.id)
@@ -118,7 +158,7 @@ def find_all(names: Record, wanted: Array) -> None:
 
 
 @native
-def intern(names: Record, address: int, length: int) -> tuple[int, bool]:
+def intern(names: Names, address: int, length: int) -> tuple[int, bool]:
     """The id of a name that is not empty, and whether it is new."""
     tag = tag_of(names, address, length)
     id = find(names, address, length, tag)
@@ -136,7 +176,7 @@ def intern(names: Record, address: int, length: int) -> tuple[int, bool]:
 
 
 @native
-def drop(names: Record, id: int) -> None:
+def drop(names: Names, id: int) -> None:
     _erase(names, id)
     rows(names.entries)[id].start = names.first_unused
     names.first_unused = id + 1
@@ -144,7 +184,7 @@ def drop(names: Record, id: int) -> None:
 
 
 @native
-def _store(names: Record, id: int, address: int, length: int, tag: int) -> None:
+def _store(names: Names, id: int, address: int, length: int, tag: int) -> None:
     entry = rows(names.entries)[id]
     entry.start = allocate(names.text, capacity((length + 3) >> 2))
     entry.length = length
@@ -155,7 +195,7 @@ def _store(names: Record, id: int, address: int, length: int, tag: int) -> None:
 
 
 @native
-def _erase(names: Record, id: int) -> None:
+def _erase(names: Names, id: int) -> None:
     address, length = text_of(names, id)
     slots.remove(names.slots, tag_of(names, address, length), id)
     entry = rows(names.entries)[id]
@@ -168,7 +208,22 @@ def _erase(names: Record, id: int) -> None:
 
 
 @kernel
-def _dump(part: Array, ids: Array, out: Array) -> None:
+def _find_each(part: ArrayOf[Names], texts: bytes, ids: Array) -> None:
+    at = first_item(texts)
+    for place in range(len(ids)):
+        address, length = item_at(at)
+        at = address + length
+        ids[place] = find(part[0], address, length, tag_of(part[0], address, length))
+
+
+@kernel
+def _hash_each(part: ArrayOf[Names], ids: Array, seed: int, hashes: Array) -> None:
+    for at in range(len(ids)):
+        hashes[at] = hash_name(part[0], ids[at], seed)
+
+
+@kernel
+def _dump(part: ArrayOf[Names], ids: Array, out: Array) -> None:
     at = put_header(out, 0, 0xDD, len(ids))
     for id in ids:
         address, length = text_of(part[0], id)
@@ -176,7 +231,7 @@ def _dump(part: Array, ids: Array, out: Array) -> None:
 
 
 @kernel
-def _load(part: Array, ids: Array, dumped: bytes) -> None:
+def _load(part: ArrayOf[Names], ids: Array, dumped: bytes) -> None:
     names = part[0]
     at = first_item(dumped)
     for id in ids:
@@ -190,7 +245,7 @@ def _load(part: Array, ids: Array, dumped: bytes) -> None:
 
 
 @kernel
-def _chain_unused(part: Array) -> None:
+def _chain_unused(part: ArrayOf[Names]) -> None:
     names = part[0]
     names.first_unused = 0
     for id in range(names.entries.used - 1, -1, -1):

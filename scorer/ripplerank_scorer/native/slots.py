@@ -1,24 +1,24 @@
 """A hash index from a 31-bit tag to the ids that may match. The caller compares the keys.
 
-Open addressing, with one 64-bit store for each change, so that another process may read while we write.
+Open addressing, with one 64-bit store for each change, so that another process may read while we write. A slot is
+a tag and an id, 0 if never used, or `_REMOVED`. The column's `used` counts all but the slots that were never used.
 """
 
 import mmap
 
 import numpy as np
 
-from .columns import Column, column
-from .jit import Array, Record, inline, kernel, prefetch, rows
+from .columns import ColumnHandle
+from .jit import inline, kernel, prefetch, rows
+from .records import Array, ArrayOf, Column
 
-SLOTS = column("i8")
-"""Tag and id, 0 if never used, or `_REMOVED`. The column's `used` counts all but the first kind."""
 _REMOVED = 1
-_FULLEST, _EMPTIEST = 0.8, 0.5
+_MAX_LOAD, _LOAD_AFTER_REBUILD = 0.8, 0.5
 
 
-def reserve_slots(slots: Column, extra: int) -> None:
+def reserve_slots(slots: ColumnHandle, extra: int) -> None:
     """Make room for this many more ids, rebuilding the index if it would grow slow."""
-    if slots.used + extra < _FULLEST * len(slots.all):
+    if slots.used + extra < _MAX_LOAD * len(slots.all):
         return
     old = slots.all
     live = _count_live(old)
@@ -26,7 +26,7 @@ def reserve_slots(slots: Column, extra: int) -> None:
     def fill(memory: mmap.mmap) -> None:
         _rehash(old, np.frombuffer(memory, np.int64))
 
-    slots.attach(slots.backing.replace(8 * int((live + extra + 512) / _EMPTIEST), fill))
+    slots.attach(slots.backing.replace(8 * int((live + extra + 512) / _LOAD_AFTER_REBUILD), fill))
     slots.used = live
 
 
@@ -42,17 +42,17 @@ def tag_of(hashed: int) -> int:
 
 
 @inline
-def home(slots: Record, tag: int) -> int:
+def home(slots: Column[int], tag: int) -> int:
     return int((tag * slots.size) >> 31)
 
 
 @inline
-def expect(slots: Record, tag: int) -> None:
+def prefetch_slot(slots: Column[int], tag: int) -> None:
     prefetch(rows(slots), home(slots, tag))
 
 
 @inline
-def candidate(slots: Record, tag: int, at: int) -> tuple[int, int]:
+def candidate(slots: Column[int], tag: int, at: int) -> tuple[int, int]:
     """The next id with this tag from a position on, or -1, and the position to go on from."""
     table = rows(slots)
     while True:
@@ -65,12 +65,12 @@ def candidate(slots: Record, tag: int, at: int) -> tuple[int, int]:
 
 
 @inline
-def insert(slots: Record, tag: int, id: int) -> None:
+def insert(slots: Column[int], tag: int, id: int) -> None:
     slots.used += _place(rows(slots), tag << 32 | id)
 
 
 @inline
-def remove(slots: Record, tag: int, id: int) -> None:
+def remove(slots: Column[int], tag: int, id: int) -> None:
     table = rows(slots)
     at = home(slots, tag)
     while table[at] != tag << 32 | id:
@@ -79,7 +79,7 @@ def remove(slots: Record, tag: int, id: int) -> None:
 
 
 @inline
-def _place(table: Array, slot: int) -> int:
+def _place(table: ArrayOf[int], slot: int) -> int:
     """Store a slot, and return 1 if its place had never been used."""
     at = ((slot >> 32) * len(table)) >> 31
     while table[at] > _REMOVED:

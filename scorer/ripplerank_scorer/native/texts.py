@@ -3,9 +3,13 @@
 They travel as a MessagePack array, which msgspec writes and reads far faster than a Python loop could.
 """
 
-import msgspec
+from collections.abc import Sequence
 
-from .jit import Array, address_of, byte_at, copy_bytes, inline, word_at
+import msgspec
+import numpy as np
+
+from .jit import address_of, byte_at, copy_bytes, inline, kernel, word_at
+from .records import Array
 from .slots import scramble
 
 pack = msgspec.msgpack.Encoder().encode
@@ -63,6 +67,7 @@ def _tail(address: int, length: int) -> int:
 
 @inline
 def hash_text(address: int, length: int, seed: int) -> int:
+    """The history is stored under these hashes, so this function is part of the store's format."""
     hashed = scramble(seed + length)
     for at in range(0, length - 8, 8):
         hashed = scramble(hashed + word_at(address + at))
@@ -75,3 +80,18 @@ def same_text(one: int, other: int, length: int) -> bool:
         if word_at(one + at) != word_at(other + at):
             return False
     return _tail(one, length) == _tail(other, length)
+
+
+def hashes_of(texts: Sequence[str], seed: int) -> Array:
+    hashes = np.empty(len(texts), np.int64)
+    _hash_texts(pack(texts), seed, hashes)
+    return hashes
+
+
+@kernel
+def _hash_texts(texts: bytes, seed: int, hashes: Array) -> None:
+    at = first_item(texts)
+    for place in range(len(hashes)):
+        address, length = item_at(at)
+        at = address + length
+        hashes[place] = hash_text(address, length, seed)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from ..index import STORE, Index
+from ..index.index import Index
 from ..store.manifest import MANIFEST
+from ..store.opening import STORE
 from ..store.rocks import check_copy
 from .registry import Later, query
 

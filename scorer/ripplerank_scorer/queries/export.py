@@ -3,113 +3,116 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import islice
 
 import msgspec
 import numpy as np
 
 from ripplerank_ingest import events as ev
 
-from ..graph import reading
-from ..graph.graph import Graph
-from ..graph.layout import ABSENT
+from ..graph.attributes import ABSENT, DECLARED
+from ..graph.read.nodes import Pages, Sites
+from ..graph.read.reader import GraphReader
 from ..index import Index
-from ..native.jit import Array
-from ..view.layout import CRAWLED, GONE, REDIRECT
-from ..view.reader import shown_baseline
-from .parts import PART_ROWS, parts_of_pages
+from ..native.records import Array
+from .parts import parts_of_pages, parts_of_site, parts_of_sites
 from .registry import query
 
 # With every URL at its limit, one line still fits a message.
-_MOST_LINKS_A_LINE = 1000
+_MAX_LINKS_PER_LINE = 1000
 
 
-class Scope(msgspec.Struct):
+class ExportParams(msgspec.Struct):
     site: str | None = None
 
 
 @query
-def export(index: Index, params: Scope) -> Iterator[bytes]:
+def export(index: Index, params: ExportParams) -> Iterator[bytes]:
     """Each page is as it was at some moment of the export. A site's export has the links into it too."""
-    graph = index.graph
+    graph = index.reader
     parts = (
         _site(graph, index.identity.domain(params.site)) if params.site is not None else _everything(graph)
     )
     return map(ev.encode_events, parts)
 
 
-def _everything(graph: Graph) -> Iterator[list[ev.Event]]:
-    for first in range(0, len(graph.sites), PART_ROWS):
-        yield _baselines(graph, np.arange(first, min(first + PART_ROWS, len(graph.sites))))
-    for part in parts_of_pages(graph, range(len(graph.pages)), with_links=True):
-        yield _pages(graph, part[graph.pages["domain"][part] >= 0])
+def _everything(graph: GraphReader) -> Iterator[list[ev.Event]]:
+    for sites in parts_of_sites(graph):
+        yield _attributes(sites)
+    for pages in parts_of_pages(graph, graph.page_ids, with_links=True):
+        yield _pages(graph, pages[pages.exist])
 
 
-def _site(graph: Graph, name: str) -> Iterator[list[ev.Event]]:
-    sites = reading.find(graph.site_names, [name])
-    yield _baselines(graph, sites[sites >= 0])
-    ids = reading.site_pages(graph, reading.site_domain(graph, name))
-    for part in parts_of_pages(graph, ids, with_links=True):
-        own = reading.within(graph, part, reading.site_domain(graph, name))
-        yield _pages(graph, own)
-        own = own[graph.pages["backlinks"][own] > 0]
-        targets = np.repeat(own, graph.pages["sources"]["live"][own])
-        sources = reading.members(graph, "pages", "sources", own) >> 1
-        for some in parts_of_pages(graph, sources, with_links=False):
-            links, targets = reading.links_between(graph, some, targets[: len(some)]), targets[len(some) :]
-            yield _links_into(graph, links, reading.site_domain(graph, name))
+def _site(graph: GraphReader, name: str) -> Iterator[list[ev.Event]]:
+    yield _attributes(graph.find_sites([name]))
+    for pages in parts_of_site(graph, name, with_links=True):
+        events, links = _pages(graph, pages), graph.links_into(pages, "external")
+        yield events
+        for sources in parts_of_pages(graph, links["source"], with_links=False):
+            part, links = links[: len(sources)], links[len(sources) :]
+            yield _links_into(graph, graph.details(part), name)
 
 
-def _baselines(graph: Graph, sites: Array) -> list[ev.Event]:
-    sites = sites[graph.sites["baseline"][sites] > 0]
-    ratings = map(shown_baseline, graph.sites["baseline"][sites].tolist())
-    return list(map(ev.DomainBaseline, reading.texts(graph.site_names, sites), ratings, strict=True))
-
-
-def _pages(graph: Graph, ids: Array) -> list[ev.Event]:
-    rows, links = graph.pages[ids], _described(graph, reading.links_from(graph, ids))
+def _attributes(nodes: Pages | Sites) -> list[ev.Event]:
+    """The events that set the attributes which these have."""
     events: list[ev.Event] = []
-    first = 0
-    columns = reading.urls(graph, ids), rows["status"].tolist(), rows["links"]["length"].tolist()
-    for url, status, count in zip(*columns, strict=True):
-        events += _page(url, status, links[first : first + count])
-        first += count
+    for event, declared in DECLARED.items():
+        if issubclass(event, ev.PageEvent) == isinstance(nodes, Pages):
+            chosen = nodes[np.any([nodes.has_attribute(mark.name) for mark in declared.values()], axis=0)]
+            columns = [chosen.attribute(mark.name) for mark in declared.values()]
+            for name, *values in zip(
+                chosen.urls if isinstance(chosen, Pages) else chosen.names, *columns, strict=True
+            ):
+                events.append(event(name, **dict(zip(declared, values, strict=True))))
     return events
 
 
-def _links_into(graph: Graph, links: Array, domain: int) -> list[ev.Event]:
-    domains = graph.pages["domain"]
-    inbound = (domains[links["target"]] == domain) & (domains[links["source"]] != domain)
-    links = links[inbound & (links["state"] != ABSENT)]
-    columns = reading.urls(graph, links["source"]), graph.pages["status"][links["source"]].tolist()
+def _pages(graph: GraphReader, pages: Pages) -> list[ev.Event]:
+    links = iter(_described(graph, graph.links_from(pages)))
+    events: list[ev.Event] = []
+    columns = pages.urls, pages.status_words, pages.has_status("crawled").tolist(), pages.link_count.tolist()
+    for url, status, crawled, count in zip(*columns, strict=True):
+        events += _page(url, status, crawled, list(islice(links, count)))
+    return events + _attributes(pages)
+
+
+def _links_into(graph: GraphReader, links: Array, name: str) -> list[ev.Event]:
+    """Those of some links that still lead into the site from outside it."""
+    domain = graph.find_sites([name]).domains[0]
+    inside = {end: graph.pages(links[end]).domains == domain for end in ("source", "target")}
+    links = links[inside["target"] & ~inside["source"] & (links["state"] != ABSENT)]
+    sources = graph.pages(links["source"])
     return [
         ev.PageRedirected(source, link.url, at=_moment(day))
-        if status == REDIRECT
+        if status == "redirect"
         else _added(source, link, day)
-        for source, status, (link, day) in zip(*columns, _described(graph, links), strict=True)
+        for source, status, (link, day) in zip(
+            sources.urls, sources.status_words, _described(graph, links), strict=True
+        )
     ]
 
 
-def _page(url: str, status: int, links: list[tuple[ev.Link, int]]) -> Iterator[ev.Event]:
+def _page(url: str, status: str, crawled: bool, links: list[tuple[ev.Link, int]]) -> Iterator[ev.Event]:
     """A link keeps its first-seen day: those from another day than the page's first link get their own event."""
-    if status == GONE:
+    if status == "gone":
         yield ev.PageDeleted(url)
-    elif status == REDIRECT:
+    elif status == "redirect":
         yield ev.PageRedirected(url, links[0][0].url, at=_moment(links[0][1]))
     else:
         listed = 0
-        if status == CRAWLED:
+        if crawled:
             links = sorted(links, key=lambda link: link[1])
-            listed = sum(day == links[0][1] for _, day in links[:_MOST_LINKS_A_LINE])
+            listed = sum(day == links[0][1] for _, day in links[:_MAX_LINKS_PER_LINE])
             at = _moment(links[0][1]) if links else None
             yield ev.PageCrawled(url, [link for link, _ in links[:listed]], at=at)
         for link, day in links[listed:]:
             yield _added(url, link, day)
 
 
-def _described(graph: Graph, links: Array) -> list[tuple[ev.Link, int]]:
+def _described(graph: GraphReader, links: Array) -> list[tuple[ev.Link, int]]:
     label_ids, places = np.unique(links["label"], return_inverse=True)
-    labels = reading.labels(graph, label_ids)
-    columns = reading.urls(graph, links["target"]), places.tolist(), links["day"].tolist()
+    labels = graph.labels(label_ids)
+    columns = graph.pages(links["target"]).urls, places.tolist(), links["day"].tolist()
     return [(ev.Link(url, *labels[place]), day) for url, place, day in zip(*columns, strict=True)]
 
 

@@ -1,30 +1,29 @@
 """Pages as the index holds them, for crawlers and importers that want to know what would change."""
 
-from collections.abc import Iterator, Sequence
-from typing import Annotated, cast
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated
 
 import msgspec
-import numpy as np
 
-from ripplerank_ingest.destination import KnownPage, Status
+from ripplerank_ingest.destination import KnownPage
 from ripplerank_ingest.identity import BadUrl
 
-from ..graph import reading
+from ..graph.read.nodes import Pages
+from ..graph.read.reader import GraphReader
 from ..index import Index
-from ..native.jit import Array
-from ..view.layout import CRAWLED, REDIRECT, STATUS_WORDS
-from .parts import parts_of_pages
+from .parts import parts_of_pages, parts_of_site
 from .registry import query
 
-MOST_URLS = 10_000
+MAX_URLS = 10_000
 _encode = msgspec.json.Encoder().encode_lines
 
 
 class Addresses(msgspec.Struct):
-    urls: Annotated[list[str], msgspec.Meta(max_length=MOST_URLS)]
+    urls: Annotated[list[str], msgspec.Meta(max_length=MAX_URLS)]
 
 
-class Site(msgspec.Struct):
+class OneSite(msgspec.Struct):
     site: str
 
 
@@ -32,20 +31,20 @@ class Site(msgspec.Struct):
 def pages(index: Index, params: Addresses) -> Iterator[bytes]:
     """A line for each URL: its page, or null."""
     keys = [_key(index, url) for url in params.urls]
-    graph, first = index.graph, 0
-    for part in parts_of_pages(graph, reading.find(graph.page_names, keys), with_links=True):
-        # Found again, as a batch may have been committed since the part before.
-        yield _encode(_known_pages(index, reading.find(graph.page_names, keys[first : first + len(part)])))
+    graph, first = index.reader, 0
+    for part in parts_of_pages(graph, graph.find_pages(keys).ids, with_links=True):
+        # They are found again, as a batch may have been committed since the part before.
+        found = graph.find_pages(keys[first : first + len(part)])
+        known = _known_pages(graph, found[found.ids >= 0])
+        yield _encode([next(known) if id >= 0 else None for id in found.ids.tolist()])
         first += len(part)
 
 
 @query
-def site_pages(index: Index, params: Site) -> Iterator[bytes]:
+def site_pages(index: Index, params: OneSite) -> Iterator[bytes]:
     """A line for each page of a site: its address."""
-    graph, name = index.graph, index.identity.domain(params.site)
-    ids = reading.site_pages(graph, reading.site_domain(graph, name))
-    for part in parts_of_pages(graph, ids, with_links=False):
-        yield _encode(reading.urls(graph, reading.within(graph, part, reading.site_domain(graph, name))))
+    for part in parts_of_site(index.reader, index.identity.domain(params.site), with_links=False):
+        yield _encode(part.urls)
 
 
 def _key(index: Index, url: str) -> str:
@@ -55,18 +54,12 @@ def _key(index: Index, url: str) -> str:
         return ""
 
 
-def _known_pages(index: Index, ids: Array) -> Sequence[KnownPage | None]:
-    graph, results = index.graph, list[KnownPage | None]([None] * len(ids))
-    places = np.flatnonzero(ids >= 0)
-    rows = graph.pages[ids[places]]
-    targets = reading.urls(graph, reading.links_from(graph, ids[places])["target"])
-    columns = places.tolist(), reading.urls(graph, ids[places]), rows["status"].tolist()
-    first = 0
-    for place, url, status, count in zip(*columns, rows["links"]["length"].tolist(), strict=True):
-        links, word = targets[first : first + count], cast(Status, STATUS_WORDS[status])
-        if status == REDIRECT:
-            results[place] = KnownPage(url, word, links[0], [])
+def _known_pages(graph: GraphReader, pages: Pages) -> Iterator[KnownPage]:
+    targets = iter(graph.pages(graph.links_from(pages)["target"]).urls)
+    columns = pages.urls, pages.status_words, pages.has_status("crawled").tolist(), pages.link_count.tolist()
+    for url, status, crawled, count in zip(*columns, strict=True):
+        links = list(islice(targets, count))
+        if status == "redirect":
+            yield KnownPage(url, status, links[0], [])
         else:
-            results[place] = KnownPage(url, word, None, links, status == CRAWLED and not links)
-        first += count
-    return results
+            yield KnownPage(url, status, None, links, crawled and not links)

@@ -2,40 +2,30 @@
 
 from collections.abc import Iterator
 
-from ..graph import reading
-from ..graph.graph import Graph
-from ..graph.links import target_of
-from ..native.arena import cells_of
-from ..native.jit import Array, kernel, rows
+from ..graph.read.nodes import Pages, Sites
+from ..graph.read.reader import GraphReader
+from ..native.records import Array
 
 PART_ROWS = 4096
 PART_BYTES = 1 << 20
-_ROW_BYTES = 100
-"""What a page or a link takes in an answer, besides its address and anchor."""
 
 
-def parts_of_pages(graph: Graph, pages: Array | range, *, with_links: bool) -> Iterator[Array]:
+def parts_of_pages(graph: GraphReader, ids: Array | range, *, with_links: bool) -> Iterator[Pages]:
     """Some page ids (-1 is allowed), in parts of about `PART_BYTES` of text. A page is never split."""
     first = 0
-    while first < len(pages):
-        ids = reading.as_ids(pages[first : first + PART_ROWS])
-        count = _count_fitting(graph.state, ids, with_links)
-        yield ids[:count]
+    while first < len(ids):
+        pages = graph.pages(ids[first : first + PART_ROWS])
+        count = graph.count_fitting(pages, PART_BYTES, with_links=with_links)
+        yield pages[:count]
         first += count
 
 
-@kernel
-def _count_fitting(state: Array, pages: Array, with_links: bool) -> int:
-    g = state[0]
-    names, size = rows(g.page_names.entries), 0
-    for count in range(len(pages)):
-        if size >= PART_BYTES:
-            return count
-        if pages[count] >= 0:
-            size += _ROW_BYTES + names[pages[count]].length
-            links = rows(g.pages)[pages[count]].links
-            for at in range(links.length if with_links else 0):
-                label = rows(g.details)[links.start + at].label
-                target = target_of(g, cells_of(g.links, links)[at])
-                size += _ROW_BYTES + names[target].length + rows(g.labels.entries)[label].length
-    return len(pages)
+def parts_of_site(graph: GraphReader, name: str, *, with_links: bool) -> Iterator[Pages]:
+    """A site's pages, without those that have left the index by the time their part is made."""
+    for part in parts_of_pages(graph, graph.site_pages(name).ids, with_links=with_links):
+        yield part[part.exist & (part.domains == graph.find_sites([name]).domains[0])]
+
+
+def parts_of_sites(graph: GraphReader) -> Iterator[Sites]:
+    for first in graph.site_ids[::PART_ROWS]:
+        yield graph.sites(graph.site_ids[first : first + PART_ROWS])

@@ -4,9 +4,11 @@ A query takes the index and a struct of parameters, and gives one of three thing
 iterator of bytes, with batches committed between its parts; or `Later`, for long work on data that it has copied.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_type_hints
+
+import msgspec
 
 
 @dataclass(frozen=True)
@@ -16,17 +18,6 @@ class Later:
     work: Callable[[], Any]
 
 
-@dataclass(frozen=True)
-class HeldRows(Iterator[bytes]):
-    """The parts of a sorted export, which keeps all its rows in memory until the last part is taken."""
-
-    parts: Iterator[bytes]
-    rows: int
-
-    def __next__(self) -> bytes:
-        return next(self.parts)
-
-
 QUERIES: dict[str, tuple[Callable[..., Any], type]] = {}
 
 
@@ -34,3 +25,7 @@ def query[Q: Callable[..., Any]](function: Q) -> Q:
     """Register a function of `(index, params)` under its own name."""
     QUERIES[function.__name__] = function, get_type_hints(function)["params"]
     return function
+
+
+class Nothing(msgspec.Struct):
+    """The parameters of a query that takes none."""

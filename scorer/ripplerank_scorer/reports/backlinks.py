@@ -1,95 +1,127 @@
-"""Where a rating comes from: by link, by domain and by anchor."""
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-import numpy as np
+from msgspec import UNSET, UnsetType
 
-from ..graph import reading
-from ..index import Index
-from ..native.jit import Array
-from . import cells, inbound, loops
-from .params import report
-from .scope import PageOrSite, Scope
-from .table import Answer, Columns, Table, answer
+from .parts.columns import Rows, Values, as_days, column, strength_text
+from .parts.declare import Json, Listing, report
+from .parts.lazy import Array
+from .parts.params import LinkKindParam, OfPageOrSite
+from .parts.source import IndexReader
+from .parts.subject import About, Subject, link_details
+from .parts.table import Table
+
+if TYPE_CHECKING:
+    from ..graph.read.nodes import Pages, StillValid
 
 
-class OfKind(PageOrSite, kw_only=True):
-    kind: inbound.Kind = "external"
+class OfLinkKind(OfPageOrSite, kw_only=True):
+    kind: LinkKindParam = "external"
 
 
-@report
-def backlinks(index: Index, params: OfKind) -> Answer:
-    graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
-    links = inbound.links_into(graph, scope.pages, params.kind)
-    table = Table(
-        len(links),
-        inbound.link_keys(graph, links),
-        lambda places: inbound.link_columns(graph, links.take(places)),
-        inbound.link_guard(graph, links),
-        scope.summary | ({} if scope.is_site else {"base": scope.base, "strength": scope.strength}),
+class BacklinksSummary(About):
+    base: float | UnsetType = UNSET  # These two are for a page only.
+    strength: float | UnsetType = UNSET
+
+
+@dataclass
+class LinkRows(Rows):
+    inbound: Array
+    default_sort = "passes"
+
+    @property
+    def sources(self) -> Pages:
+        return self.index.reader.pages(self.inbound["source"])
+
+    @property
+    def targets(self) -> Pages:
+        return self.index.reader.pages(self.inbound["target"])
+
+    @cached_property
+    def details(self) -> Array:
+        return link_details(self.index, self.inbound)
+
+    @cached_property
+    def labels(self) -> list[tuple[str | None, str | None]]:
+        return self.index.reader.labels(self.details["label"])
+
+    def watch(self) -> StillValid:
+        return self.index.reader.watch_links(self.inbound)
+
+
+class BacklinkRows(LinkRows):
+    @column(str)
+    def source(self) -> Values:
+        return self.sources.urls
+
+    @column(float, sort_by=lambda rows: rows.sources.strength)
+    def ur(self) -> Values:
+        return self.sources.tenths / 10
+
+    @column(float, sortable=True)
+    def dr(self) -> Values:
+        return self.index.reader.sites_of_domains(self.inbound["domain"]).tenths / 10
+
+    @column(str)
+    def target(self) -> Values:
+        return self.targets.urls
+
+    @column(str | None)
+    def anchor(self) -> Values:
+        return [anchor or None for _, anchor in self.labels]
+
+    @column(str | None)
+    def rel(self) -> Values:
+        return [rel or None for rel, _ in self.labels]
+
+    @column(bool)
+    def followed(self) -> Values:
+        return self.inbound["followed"]
+
+    @column(bool)
+    def internal(self) -> Values:
+        return self.inbound["internal"]
+
+    @column(bool)
+    def redirect(self) -> Values:
+        return self.sources.has_status("redirect")
+
+    @column(date, sort_by=lambda rows: link_details(rows.index, rows.inbound)["day"])
+    def first_seen(self) -> Values:
+        return as_days(self.details["day"])
+
+    @column(float, sortable=True, text=strength_text)
+    def passes(self) -> Values:
+        return self.inbound["passes"]
+
+
+def no_links(params: Json) -> str:
+    return "No such links." if params["kind"] else "No links from other sites; --all adds those from its own."
+
+
+def _listing(answer: Json, params: Json) -> Listing:
+    titles = {"passes": "Passes", "ur": "UR", "dr": "DR", "first_seen": "First seen", "source": "Source"}
+    labels = {"rel": "Rel", "anchor": "Anchor"}
+    if "site" in params:
+        return Listing(titles | {"target": "Target"} | labels, no_links(params))
+    total, base = answer["strength"], answer["base"]
+    heading = "Strength {} = base {} + all links {}".format(
+        *map(strength_text, (total, base, max(total - base, 0)))
     )
-    return answer(table, params)
+    return Listing(titles | labels, no_links(params), [heading])
 
 
-@report
-def domains(index: Index, params: PageOrSite) -> Answer:
-    graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
-    links = inbound.links_into(graph, scope.pages, "external")
-    counts = np.bincount(links["domain"][links["followed"]])
-    ids = np.flatnonzero(counts)
-    counts, sites = counts[ids], graph.domains["site"][ids]
-    if scope.is_site:
-        sent, moved_here = graph.domains["sent"], graph.domains["moved_to"][ids] == scope.domain
-        passes = sent["vote"][ids] + sent["handover"][ids] * moved_here
-        earned = float(graph["domain_level.gauges"].all["strength"][scope.domain]) if len(ids) else 1.0
-        strength = max(earned, scope.floor)
-        parts = {"base": 1.0, "internal": 0.0, "top_up": strength - earned, "strength": strength}
-    else:
-        passes = np.bincount(links["domain"], links["passes"])[ids]
-        internal = float(inbound.links_into(graph, scope.pages, "internal")["passes"].sum())
-        parts = {"base": scope.base, "internal": internal, "top_up": 0.0, "strength": scope.strength}
+@report(_listing)
+def backlinks(index: IndexReader, params: OfLinkKind) -> Table[BacklinkRows, BacklinksSummary]:
+    """List the links to a page, and the strength that each passes.
 
-    def render(places: Array) -> Columns:
-        columns = cells.site_columns(graph, sites[places])
-        return {**columns, "links": counts[places].tolist(), "passes": passes[places].tolist()}
-
-    keys = {"passes": lambda: passes, "dr": lambda: graph.domains["rating"][ids], "links": lambda: counts}
-    table = Table(len(ids), keys, render, cells.name_guard(graph.site_names, sites), scope.summary | parts)
-    return answer(table, params)
-
-
-@report
-def anchors(index: Index, params: OfKind) -> Answer:
-    graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
-    links = inbound.links_into(graph, scope.pages, params.kind)
-    labels, groups = _group_by_anchor(index, inbound.details(graph, links)["label"])
-    pairs = groups << 32
-    pairs |= links["domain"]
-    pairs.sort()
-    repeated = pairs[1:][pairs[1:] == pairs[:-1]] >> 32
-    counts = np.bincount(groups)
-    numbers = {
-        "links": counts,
-        "followed": counts - np.bincount(groups[~links["followed"]], minlength=len(labels)),
-        "domains": counts - np.bincount(repeated, minlength=len(labels)),
-        "passes": np.bincount(groups, links["passes"]),
-    }
-
-    def render(places: Array) -> Columns:
-        texts = [anchor or None for _, anchor in reading.labels(graph, labels[places])]
-        return {"anchor": texts, **{name: values[places].tolist() for name, values in numbers.items()}}
-
-    keys = {name: values.view for name, values in numbers.items()}
-    table = Table(len(labels), keys, render, cells.name_guard(graph.labels, labels), scope.summary)
-    return answer(table, params)
-
-
-def _group_by_anchor(index: Index, labels: Array) -> tuple[Array, Array]:
-    """One label for each distinct anchor, and the place of each given label's anchor among those."""
-    labels = labels.astype(np.intp)
-    group_of = np.bincount(labels)
-    used = reading.as_ids(np.flatnonzero(group_of))
-    hashes = np.empty(len(used), np.int64)
-    loops.hash_anchors(index.graph.labels.part, used, hashes)
-    distinct, group_of[used] = np.unique(hashes, return_inverse=True)
-    examples = np.empty(len(distinct), np.int32)
-    examples[group_of[used]] = used
-    return examples, group_of[labels]
+    With --all, the page's base and what they pass add up to the strength behind its UR.
+    """
+    subject = Subject(index, url=params.url, site=params.site)
+    parts = () if subject.is_site else (subject.base, subject.strength)
+    return Table(
+        BacklinkRows(index, subject.links(params.kind or "external")),
+        BacklinksSummary(*subject.about, *parts),
+    )

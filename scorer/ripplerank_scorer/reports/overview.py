@@ -1,58 +1,95 @@
-"""One page or site at a glance, and its past."""
-
 import bisect
-from typing import Any
+from datetime import date
 
 import msgspec
+from msgspec import Struct
 
-from ..index import Index
-from ..store.history import KEPT_DAYS
-from ..view.layout import GONE, REDIRECT
-from . import cells, inbound
-from .params import report
-from .scope import Scope, shown_depths
+from ..history import KEPT_DAYS
+from ..view.rating import Rating
+from .parts.columns import as_days, strength_text
+from .parts.declare import Json, Listing, report
+from .parts.source import IndexReader
+from .parts.subject import Subject, shown_depths
+
+_HISTORY_DAYS_SHOWN = 10
 
 
-class Subject(msgspec.Struct, forbid_unknown_fields=True):
+class OnePageOrSite(Struct, forbid_unknown_fields=True):
     url: str | None = None
     site: str | None = None
 
 
-class Point(msgspec.Struct):
-    day: str
+class Point(Struct):
+    day: date
     ur: float
     dr: float
 
 
-@report
-def overview(index: Index, params: Subject) -> dict[str, Any]:
-    graph, scope = index.graph, Scope.of(index, url=params.url, site=params.site)
-    page = Scope(index, scope.page, is_site=False) if scope.is_site else scope
-    rating, known = cells.look_up(index, scope.page), page.id >= 0
-    internal = float(inbound.links_into(graph, page.pages, "internal")["passes"].sum())
-    external = max(page.strength - page.base - internal, 0.0) if rating.ref_domains else 0.0
-    stronger = cells.field(graph, "rating", scope.site_pages) > round(10 * rating.ur)
-    return {
+class Strength(Struct):
+    total: float
+    base: float
+    internal: float
+    external: float
+
+
+class SiteOverview(Struct):
+    pages: int
+    gone: int
+    redirects: int
+    orphans: int
+    backlinks: int
+    internal_links: int
+    home: str | None
+    place: int | None
+    sites: int
+
+
+class Overview(Rating):
+    place: int | None
+    depth: int | None
+    links: int
+    strength: Strength
+    site: SiteOverview
+    history: list[Point]
+
+
+def _listing(answer: Json, params: Json) -> Listing:
+    lines = [*_page_lines(answer), "", *_site_lines(answer, answer["site"])]
+    days = answer["history"][-_HISTORY_DAYS_SHOWN:] if len(answer["history"]) > 1 else []
+    return Listing({"day": "Day", "ur": "UR", "dr": "DR"}, heading=[*lines, ""] if days else lines, rows=days)
+
+
+@report(_listing)
+def overview(index: IndexReader, params: OnePageOrSite) -> Overview:
+    """Show a page's ratings, its place in its site, and their history."""
+    subject = Subject(index, url=params.url, site=params.site)
+    page = Subject(index, url=subject.page.url) if subject.is_site else subject
+    rating, known = subject.rating, page.id >= 0
+    total, base, internal = page.strength, page.base, float(page.links("internal")["passes"].sum())
+    stronger = subject.site_pages.tenths > round(10 * rating.ur)
+    return Overview(
         **msgspec.structs.asdict(rating),
-        "place": int(stronger.sum()) + 1 if known else None,
-        "depth": shown_depths(scope.depths(page.pages))[0] if known else None,
-        "links": int(cells.link_counts(graph, page.pages).sum()),
-        "strength": {"total": page.strength, "base": page.base, "internal": internal, "external": external},
-        "site": _site(scope, round(10 * rating.dr)),
-        "history": history(scope, index.today - KEPT_DAYS),
-    }
+        place=int(stronger.sum()) + 1 if known else None,
+        depth=shown_depths(subject.depths(page.pages))[0] if known else None,
+        links=int(page.pages.link_count.sum()),
+        strength=Strength(
+            total, base, internal, max(total - base - internal, 0.0) if rating.ref_domains else 0.0
+        ),
+        site=_site_overview(subject),
+        history=rating_history(subject, index.today - KEPT_DAYS),
+    )
 
 
-def history(scope: Scope, since: int) -> list[Point]:
+def rating_history(subject: Subject, since: int) -> list[Point]:
     """The ratings at the end of that day or the index's first, of each later day that moved one, and now."""
-    index, now = scope.index, cells.look_up(scope.index, scope.page)
-    ur = index.history.of_page(scope.page, round(10 * now.ur))
-    dr = index.history.of_site(scope.page.domain, round(10 * now.dr))
+    index, now = subject.index, subject.rating
+    ur = index.history.of_page(subject.page, round(10 * now.ur))
+    dr = index.history.of_site(subject.page.domain, round(10 * now.dr))
     today = max(index.today, *ur)
     since = min(max(since, index.history.first_day), today)
     points: list[Point] = []
     for day in sorted({since, today, *(day for day in (*ur, *dr) if day > since)}):
-        point = Point(cells.days([day])[0], _on(ur, day), _on(dr, day))
+        point = Point(as_days([day]).item(), _on(ur, day), _on(dr, day))
         if day in (since, today) or (point.ur, point.dr) != (points[-1].ur, points[-1].dr):
             points.append(point)
     return points
@@ -63,17 +100,46 @@ def _on(steps: dict[int, int], day: int) -> float:
     return steps[days[bisect.bisect_right(days, day) - 1]] / 10
 
 
-def _site(scope: Scope, tenths: int) -> dict[str, Any]:
-    graph, pages = scope.graph, scope.site_pages
-    statuses = cells.field(graph, "status", pages)
-    return {
-        "pages": len(pages),
-        "gone": int((statuses == GONE).sum()),
-        "redirects": int((statuses == REDIRECT).sum()),
-        "orphans": int(scope.are_orphans(pages).sum()),
-        "backlinks": int(cells.field(graph, "backlinks", pages).sum()),
-        "internal_links": int(cells.internal_links(graph, pages).sum()),
-        "home": scope.home_url,
-        "place": int((cells.shown_sites(graph)["rating"] > tenths).sum()) + 1 if scope.site >= 0 else None,
-        "sites": int(graph.record["site_names"]["count"]),
-    }
+def _site_overview(subject: Subject) -> SiteOverview:
+    graph, pages = subject.graph, subject.site_pages
+    return SiteOverview(
+        pages=len(pages),
+        gone=int(pages.has_status("gone").sum()),
+        redirects=int(pages.has_status("redirect").sum()),
+        orphans=int(subject.are_orphans(pages).sum()),
+        backlinks=int(pages.backlinks.sum()),
+        internal_links=int(pages.internal_links.sum()),
+        home=subject.home_url,
+        place=graph.count_sites_above(int(subject.site.tenths[0])) + 1 if subject.site.ids[0] >= 0 else None,
+        sites=graph.sizes["sites"],
+    )
+
+
+def _page_lines(page: Json) -> list[str]:
+    heading = f"UR {page['ur']}  {page['url']}"
+    if not page["known"]:
+        return [heading, "  Not in the index."]
+    parts = {name: strength_text(value) for name, value in page["strength"].items()}
+    status = {"live": "", "gone": " Deleted.", "redirect": f" Redirects to {page['redirects_to']}"}
+    depth = "No way from home" if page["depth"] is None else f"Click depth {page['depth']}"
+    return [
+        heading,
+        f"  Place {page['place']:,} of {page['site']['pages']:,} in its site. {depth}.{status[page['status']]}",
+        "  Backlinks {backlinks:,}, referring domains {ref_domains:,}, internal links {internal_links:,}, "
+        "links out {links:,}".format_map(page),
+        "  Strength {total} = base {base} + internal {internal} + external {external}".format_map(parts),
+    ]
+
+
+def _site_lines(page: Json, site: Json) -> list[str]:
+    heading = f"DR {page['dr']}  {page['domain']}"
+    if site["place"] is None:
+        return [heading, "  Not in the index."]
+    baseline = f" Baseline {page['baseline']}." if page["baseline"] else ""
+    return [
+        heading,
+        f"  Place {site['place']:,} of {site['sites']:,} sites.{baseline}",
+        f"  Backlinks {site['backlinks']:,}, referring domains {page['site_ref_domains']:,}, "
+        f"internal links {site['internal_links']:,}",
+        "  Pages {pages:,}: deleted {gone:,}, redirects {redirects:,}, orphans {orphans:,}".format_map(site),
+    ]

@@ -1,89 +1,63 @@
-"""A site's strongest pages, and the strongest sites."""
+from dataclasses import dataclass
+from typing import Annotated
 
-import numpy as np
+from msgspec import Meta
 
-from ..graph import reading
-from ..graph.graph import Graph
-from ..index import Index
-from ..native.jit import Array
-from ..view.reader import shown_baseline
-from . import cells
-from .params import report
-from .scope import OfSite, Scope, shown_depths
-from .table import Answer, Columns, Count, Paging, Table, answer
+from .parts.columns import Values, column
+from .parts.declare import Json, Listing, report
+from .parts.lazy import Array, np
+from .parts.node_rows import RatedPageRows
+from .parts.params import Count, OfSite, PathPrefix
+from .parts.source import IndexReader
+from .parts.subject import About, Subject, shown_depths
+from .parts.table import Table
 
 
 class Top(OfSite, kw_only=True):
-    path: str = ""
-    orphans: bool = False
-    min_depth: Count | None = None
+    path: PathPrefix = ""
+    orphans: Annotated[bool, Meta(description="Only pages that no page of the site links to.")] = False
+    min_depth: Annotated[
+        Count | None, Meta(description="Only pages at least this many clicks from home.")
+    ] = None
 
 
-class Sites(Paging, kw_only=True):
-    crawled: bool = False
+class TopSummary(About):
+    home: str | None
 
 
-@report
-def top(index: Index, params: Top) -> Answer:
-    graph, scope = index.graph, Scope.of(index, site=params.site)
-    pages = scope.under(params.path, scope.pages)
-    if params.orphans:
-        pages = pages[scope.are_orphans(pages)]
-    depths = scope.depths(pages)
-    if params.min_depth is not None:
-        deep = (depths >= params.min_depth) & (depths < np.inf)
-        pages, depths = pages[deep], depths[deep]
+@dataclass
+class TopPageRows(RatedPageRows):
+    depths: Array
 
-    def render(places: Array) -> Columns:
-        return {
-            **cells.rating_columns(index, pages[places]),
-            "depth": shown_depths(depths[places]),
-            "links": cells.link_counts(graph, pages[places]).tolist(),
-        }
+    @column(int | None, sort_by=lambda rows: rows.depths)
+    def depth(self) -> Values:
+        return shown_depths(self.depths)
 
-    table = Table(
-        len(pages),
-        {
-            **cells.rating_keys(graph, pages),
-            "depth": lambda: depths,
-            "links": lambda: cells.link_counts(graph, pages),
-        },
-        render,
-        cells.name_guard(graph.page_names, pages),
-        scope.summary | {"home": scope.home_url},
-    )
-    return answer(table, params)
+    @column(int, sortable=True)
+    def links(self) -> Values:
+        return self.pages.link_count
 
 
-@report
-def sites(index: Index, params: Sites) -> Answer:
-    graph = index.graph
-    ids = np.flatnonzero(graph.site_names.entries.rows["length"])
-    if params.crawled:
-        ids = ids[_page_counts(graph, ids) > 0]
-
-    def shown(name: str, sites: Array) -> Array:
-        return cells.shown_sites(graph)[name][sites]
-
-    def render(places: Array) -> Columns:
-        part = ids[places]
-        return {
-            **cells.site_columns(graph, part),
-            "baseline": [shown_baseline(stored) or None for stored in shown("baseline", part).tolist()],
-            "ref_domains": shown("ref_domains", part).tolist(),
-            "pages": _page_counts(graph, part).tolist(),
-        }
-
-    keys = {
-        "dr": lambda: shown("rating", ids),
-        "baseline": lambda: shown("baseline", ids),
-        "ref_domains": lambda: shown("ref_domains", ids),
-        "pages": lambda: _page_counts(graph, ids),
+def _listing(answer: Json, params: Json) -> Listing:
+    titles = {
+        "ur": "UR",
+        "depth": "Depth",
+        "internal_links": "Internal",
+        "backlinks": "Backlinks",
+        "url": "URL",
     }
-    table = Table(len(ids), keys, render, cells.name_guard(graph.site_names, ids))
-    return answer(table, params)
+    heading = "Pages of {domain}, with their depth in clicks from {home}".format_map(answer)
+    return Listing(titles, "No such pages.", [heading] if answer["home"] else [])
 
 
-def _page_counts(graph: Graph, sites: Array) -> Array:
-    domains = reading.domains_of_sites(graph, sites)
-    return np.where(domains >= 0, graph["domains"].all["pages"]["live"][domains], 0)
+@report(_listing)
+def top(index: IndexReader, params: Top) -> Table[TopPageRows, TopSummary]:
+    """List a site's pages by UR, with their click depth."""
+    site = Subject(index, site=params.site)
+    pages = site.under(params.path, site.pages)
+    if params.orphans:
+        pages = pages[site.are_orphans(pages)]
+    rows = TopPageRows(index, pages, site.depths(pages))
+    if params.min_depth is not None:
+        rows = rows[(rows.depths >= params.min_depth) & (rows.depths < np.inf)]
+    return Table(rows, TopSummary(*site.about, site.home_url))

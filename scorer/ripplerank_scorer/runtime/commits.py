@@ -17,9 +17,9 @@ from ripplerank_ingest.events import PART_BYTES, Decoded, Event, Reject, decode_
 from ripplerank_ingest.kafka.settings import Position
 from ripplerank_ingest.limits import MAX_LISTED_REJECTS, MAX_MESSAGE_BYTES
 
-from ..disk import DiskFull
+from ..channel.protocol import Answer, Progress, Refusal, Submit, ToServer
+from ..disk.room import DiskFull
 from ..index import Index
-from ..protocol import Answer, Progress, Refusal, Submit, ToServer
 from . import metrics
 from .inbox import Delivery
 
@@ -215,11 +215,8 @@ class Committer:
         graph, head, before = self._index.graph, self._index.head, self.progress.status
         self.progress.topic = head.position.topic if head.position else None
         self.progress.status = status = {
-            "pages": int(graph.record["page_names"]["count"]),
-            "domains": graph["domains"].used - graph["unused_domains"].used,
-            "sites": int(graph.record["site_names"]["count"]),
-            "links": int(graph.record["link_count"]),
-            **{name: int(graph.record[name]) for name in _COUNTERS},
+            **self._index.reader.sizes,
+            **graph.counters,
             "commit": head.commit,
             "assumed_links": self._index.manifest.assumed_links,
             "lag": lag,

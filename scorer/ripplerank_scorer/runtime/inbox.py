@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ripplerank_ingest.events import PART_BYTES
 
-from ..protocol import Ask, Drop, More, Submit
+from ..channel.protocol import Ask, Drop, More, Submit
 
 if TYPE_CHECKING:
     from ripplerank_ingest.kafka.follower import Fetch

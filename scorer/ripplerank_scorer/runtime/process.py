@@ -14,14 +14,13 @@ from typing import NoReturn
 import msgspec
 from prometheus_client import generate_latest
 
-from .. import protocol as wire
-from ..errors import CannotRun, Refused
+from ..channel import protocol as wire
+from ..errors import CannotRun, Refused, log_fault
 from ..index import Index
-from ..logs import log_fault
-from ..queries.desk import Desk
 from . import metrics
 from .commits import Committer
 from .inbox import Delivery, Inbox
+from .query_runner import QueryRunner
 from .warm import compile_once
 
 log = logging.getLogger(__name__)
@@ -77,7 +76,7 @@ class _Scorer:
 
             feed = Feed(start.kafka, index.head.position, self._inbox)
             feed.start()
-        desk = Desk(index, send)
+        runner = QueryRunner(index, send)
         self._committer = committer = Committer(index, send, follows_topic=feed is not None)
         # A batch makes many objects and no cycles, so the collector would only search them over and over.
         gc.freeze()
@@ -96,7 +95,7 @@ class _Scorer:
                 if feed and index.head.position:
                     feed.follower.report(index.head.position)
             if request:
-                desk.handle(request)
+                runner.handle(request)
             if is_done:
                 break
         index.close()
@@ -120,7 +119,7 @@ class _Scorer:
                 os._exit(0)  # Still loading, which can take long and has nothing to save.
 
     def _at_once(self, query: str) -> bytes | None:
-        """The answers that need no turn in the loop, so that a busy or stuck scorer can still be watched."""
+        """Requests that are answered without waiting for a commit, so that a stuck scorer can still be watched."""
         if query == "metrics":
             return generate_latest(metrics.REGISTRY)
         if query == "rejects":

@@ -13,14 +13,9 @@ from llvmlite.binding import get_host_cpu_name
 
 from ripplerank_ingest import events as ev
 
-from ..graph import reading
 from ..index import Index
 from ..native.jit import CACHE
-from ..queries import reports  # noqa: F401 - registers them.
-from ..queries.export import Scope, export
-from ..queries.registry import QUERIES
-from ..queries.verify import Nothing, verify
-from ..trial import trial
+from .query_runner import run_query
 
 log = logging.getLogger(__name__)
 
@@ -53,12 +48,10 @@ def _use_everything(data: Path) -> None:
         [ev.DomainBaseline("a.example", 50), ev.LinkAdded(_HOME, _OTHER), ev.LinkAdded(_OTHER, _HOME)]
     )
     index.commit()
-    with trial(index, [ev.PageDeleted(_HOME)]):
-        reading.links_between(index.graph, reading.site_pages(index.graph, 0), [1])
-    reading.site_domain(index.graph, "a.example")
-    verify(index, Nothing()).work()
+    run_query(index, "what_if", {"events": [{"type": "page_deleted", "url": _HOME}]})
+    run_query(index, "verify", {}).work()
     _use_reports(index)
-    list(export(index, Scope()))
+    list(run_query(index, "export", {}))
     index.apply([ev.SiteForgotten("a.example")])
     index.commit()
     index.abandon()
@@ -70,9 +63,6 @@ def _use_reports(index: Index) -> None:
     index.history.begin_day(index.graph, index.today + 1)
     index.apply([ev.LinkAdded(_HOME + "a", _OTHER), ev.LinkRemoved(_OTHER, _HOME)])
     index.commit()
-    for name, params in {
-        "overview": {"url": _HOME},
-        "anchors": {"url": _OTHER, "format": "csv"},
-        "opportunities": {"url": _HOME, "path": "/"},
-    }.items():
-        QUERIES[name][0](index, params)
+    run_query(index, "overview", {"url": _HOME})
+    run_query(index, "anchors", {"url": _OTHER, "format": "csv"})
+    run_query(index, "opportunities", {"url": _HOME, "path": "/"})

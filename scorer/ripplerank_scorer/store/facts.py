@@ -10,63 +10,62 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ..graph import reading
 from ..graph.graph import Graph
-from ..graph.layout import UNSAVED
-from ..native.columns import struct
-from ..native.jit import Array
+from ..graph.saving import Saved
+from ..native.records import Array
 
 ID = np.dtype("<i4")
-SITE_FACT = struct(id="<i4", baseline="<f4", rating="<i2")
-PAGE_FACT = struct(id="<i4", site="<i4", rating="<i2", status="i1", spelling="i1")
-LINK_FACT = struct(source="<i4", target="<i4", label="<i4", day="<u2", state="i1")
+_SITE_ROW = np.dtype([("id", "<i4"), ("baseline", "<f4"), ("rating", "<i2")])
+_PAGE_ROW = np.dtype([("id", "<i4"), ("site", "<i4"), ("rating", "<i2"), ("status", "i1"), ("prefix", "i1")])
+LINK_ROW = np.dtype([("source", "<i4"), ("target", "<i4"), ("label", "<i4"), ("day", "<u2"), ("state", "i1")])
+
+Extras = dict[str, tuple[str, bytes]]
+"""The numpy type and the values of each attribute that the rows above lack. One that is all 0 is left out."""
 
 
-class Facts(msgspec.Struct, array_like=True):
+class Facts(msgspec.Struct, array_like=True, omit_defaults=True):
     names: list[tuple[bytes, bytes]]
     """Ids and their texts, for page keys, site names and labels. An empty text frees its id."""
     sites: bytes
     pages: bytes
     links: bytes
+    site_extras: Extras = {}
+    page_extras: Extras = {}
+
+    def site_columns(self) -> dict[str, Array]:
+        return _unpack(self.sites, _SITE_ROW, self.site_extras)
+
+    def page_columns(self) -> dict[str, Array]:
+        return _unpack(self.pages, _PAGE_ROW, self.page_extras)
 
 
 _encode = msgspec.msgpack.Encoder().encode
 decode_facts = msgspec.msgpack.Decoder(Facts).decode
 
 
-def changed_facts(graph: Graph) -> bytes:
-    """All that has changed since the last commit."""
-    sites, pages = graph["dirty_sites"].rows, graph["dirty_pages"].rows
-    return _facts(
-        graph,
-        [table.unsaved.rows for table in graph.tables],
-        sites[graph.sites["flags"][sites] & UNSAVED != 0],
-        pages[graph.pages["flags"][pages] & UNSAVED != 0],
-        graph["changes"].rows["after"],
-    )
-
-
-def block_facts(graph: Graph, first: int, beyond: int) -> bytes:
-    """All about the ids in a range, and the links on those pages."""
-    ids = [np.arange(first, min(beyond, table.entries.used), dtype=np.int32) for table in graph.tables]
-    return _facts(graph, ids, ids[1], ids[0], reading.links_from(graph, ids[0]))
-
-
-def _facts(graph: Graph, names: list[Array], site_ids: Array, page_ids: Array, links: Array) -> bytes:
-    sites = np.zeros(len(site_ids), SITE_FACT)
-    if len(sites):
-        domains = reading.domains_of_sites(graph, site_ids)
-        sites["id"], sites["baseline"] = site_ids, graph.sites["baseline"][site_ids]
-        sites["rating"] = np.where(domains >= 0, graph["domains"].all["rating"][domains], 0)
-    pages, rows = np.empty(len(page_ids), PAGE_FACT), graph.pages.take(page_ids)
-    pages["id"], pages["site"] = page_ids, graph["domains"].all["site"][rows["domain"]]
-    for field in ("rating", "status", "spelling"):
-        pages[field] = rows[field]
+def encode_facts(graph: Graph, saved: Saved) -> bytes:
     texts = [
         (_shuffle(ids), table.dump(ids)) if len(ids) else (b"", b"")
-        for table, ids in zip(graph.tables, names, strict=True)
+        for table, ids in zip(graph.tables, saved.names, strict=True)
     ]
-    return _encode(Facts(texts, _shuffle(sites), _shuffle(pages), _shuffle(links)))
+    (sites, site_extras), (pages, page_extras) = _pack(saved.sites, _SITE_ROW), _pack(saved.pages, _PAGE_ROW)
+    return _encode(Facts(texts, sites, pages, _shuffle(saved.links), site_extras, page_extras))
+
+
+def _pack(columns: dict[str, Array], row: np.dtype[Any]) -> tuple[bytes, Extras]:
+    rows, extras = np.empty(len(columns["id"]), row), {}
+    for name, values in columns.items():
+        if name in (row.names or ()):
+            rows[name] = values
+        elif values.any():
+            extras[name] = values.dtype.str, _shuffle(values)
+    return _shuffle(rows), extras
+
+
+def _unpack(packed: bytes, row: np.dtype[Any], extras: Extras) -> dict[str, Array]:
+    rows = unshuffle(packed, row)
+    columns = {name: rows[name] for name in row.names or ()}
+    return columns | {name: unshuffle(values, np.dtype(kind)) for name, (kind, values) in extras.items()}
 
 
 def _shuffle(rows: Array) -> bytes:

@@ -12,9 +12,10 @@ import msgspec
 from ripplerank_ingest.kafka.settings import Position
 
 from ..graph.graph import Graph
+from ..graph.saving import copy_block, take_unsaved
 from . import keys
-from .facts import block_facts, changed_facts
-from .rocks import Batch, Rocks
+from .facts import encode_facts
+from .rocks import Rocks, WriteBatch
 
 _BLOCK_IDS = 1024
 _BLOCK_BYTES_PER_JOURNAL_BYTE = 2
@@ -42,13 +43,11 @@ def read_head(rocks: Rocks) -> Head:
     return msgspec.msgpack.decode(stored, type=Head) if stored else Head()
 
 
-def write_commit(batch: Batch, graph: Graph, head: Head) -> None:
+def write_commit(batch: WriteBatch, graph: Graph, head: Head) -> None:
     """Add the graph's changes to a batch, and advance the head past them."""
     head.commit += 1
-    facts = changed_facts(graph)
+    facts = encode_facts(graph, take_unsaved(graph))
     batch.put(keys.journal(head.commit), facts)
-    for table in graph.tables:
-        table.unsaved.used = 0
 
     head.owed_bytes += _BLOCK_BYTES_PER_JOURNAL_BYTE * len(facts)
     while head.owed_bytes > 0:
@@ -60,17 +59,17 @@ def write_commit(batch: Batch, graph: Graph, head: Head) -> None:
     batch.put(keys.HEAD, msgspec.msgpack.encode(head))
 
 
-def rewrite_all(graph: Graph, head: Head) -> Iterator[Batch]:
+def rewrite_all(graph: Graph, head: Head) -> Iterator[WriteBatch]:
     """Batches that rewrite every block and then delete the whole journal, so that no value holds a freed name.
 
     Every change to the graph must be in the journal already. Write each batch before asking for the next.
     """
-    batch = Batch()
+    batch = WriteBatch()
     for number in range(_block_count(graph)):
         _put_block(batch, graph, number)
         if batch.size_bytes > _REWRITE_BATCH_BYTES:
             yield batch
-            batch = Batch()
+            batch = WriteBatch()
     _end_round(batch, head, head.commit + 1, head.commit + 1)
     batch.put(keys.HEAD, msgspec.msgpack.encode(head))
     yield batch
@@ -80,13 +79,13 @@ def _block_count(graph: Graph) -> int:
     return -(-max(table.entries.used for table in graph.tables) // _BLOCK_IDS)
 
 
-def _put_block(batch: Batch, graph: Graph, number: int) -> int:
-    block = block_facts(graph, number * _BLOCK_IDS, (number + 1) * _BLOCK_IDS)
+def _put_block(batch: WriteBatch, graph: Graph, number: int) -> int:
+    block = encode_facts(graph, copy_block(graph, number * _BLOCK_IDS, (number + 1) * _BLOCK_IDS))
     batch.put(keys.block(number), block)
     return len(block)
 
 
-def _end_round(batch: Batch, head: Head, needed_from: int, next_round_from: int) -> None:
+def _end_round(batch: WriteBatch, head: Head, needed_from: int, next_round_from: int) -> None:
     batch.delete_range(keys.journal(head.journal_from), keys.journal(needed_from))
     head.journal_from, head.round_from = needed_from, next_round_from
     head.next_block, head.owed_bytes = 0, -_SHORTEST_ROUND_BYTES

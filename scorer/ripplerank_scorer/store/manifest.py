@@ -1,6 +1,5 @@
 """What a store is, in a plain file that can be read without touching the database."""
 
-import os
 import secrets
 import zlib
 from pathlib import Path
@@ -50,22 +49,3 @@ def read_manifest(data: Path) -> Manifest | None:
         return msgspec.json.decode(path.read_bytes(), type=Manifest)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise CannotRun(f"{path} is damaged ({error}); restore a backup") from None
-
-
-def write_durably(path: Path, content: bytes) -> None:
-    """After a crash the file is either whole or as it was."""
-    draft = path.with_suffix(".draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-    sync_folder(path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -9,7 +9,8 @@ from typing import cast
 
 import rocksdict
 
-from ..disk import FULL_ERRNOS
+from ..disk.durable import flush_drive
+from ..disk.room import FULL_ERRNOS
 from ..errors import CannotRun, Refused
 
 _MIB = 1 << 20
@@ -37,7 +38,7 @@ def _options(create: bool) -> rocksdict.Options:
     return options
 
 
-class Batch:
+class WriteBatch:
     """Changes that reach the store together or not at all."""
 
     def __init__(self) -> None:
@@ -114,13 +115,14 @@ class Rocks:
                 cursor.next()
             cursor.status()
 
-    def write(self, batch: Batch) -> None:
+    def write(self, batch: WriteBatch) -> None:
         """Returns once the batch is on disk."""
         assert self._mark is not None
         with self._explaining():
             # In two steps, because a synced `write` would hold the GIL while it waits for the disk.
             self._db.write(batch.raw)
             self._db.flush_wal(True)
+            flush_drive(self._mark)
             os.pwrite(self._mark, 2 * self._db.latest_sequence_number().to_bytes(8), 0)
 
     def compact(self) -> None:

@@ -1,1 +1,4 @@
-"""The ratings as lookups see them: memory-mapped arrays that the scorer publishes and the server reads."""
+"""Lookups, answered from the files that the graph publishes."""
+
+VIEW = "view"
+"""The folder of those files, inside the data folder."""

@@ -4,36 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from struct import Struct
 
-import msgspec
 import numpy as np
 
 from ripplerank_ingest.identity import Page
 from ripplerank_ingest.limits import MAX_URL_BYTES
 
+from ..graph.attributes import PREFIXES, STATUS_WORDS, UNKNOWN, as_given
 from ..native.columns import InMemory, State, map_file
-from ..native.jit import Array
+from ..native.records import Array, field_names
 from ..native.texts import pack
-from .find import ANSWER, MAP_AGAIN, READER, look_up
-from .layout import PREFIXES, STATUS_WORDS, UNKNOWN
+from .find import MAP_AGAIN, Lookup, ViewState, look_up
+from .rating import Rating
 
-_ANSWERS = Struct("=" + "".join(ANSWER[name].char for name in ANSWER.names or ()))
-
-
-class Rating(msgspec.Struct, gc=False):
-    """What a lookup answers."""
-
-    url: str
-    domain: str
-    known: bool
-    ur: float
-    dr: float
-    baseline: float | None
-    backlinks: int
-    internal_links: int
-    ref_domains: int
-    site_ref_domains: int
-    status: str
-    redirects_to: str | None
+_ANSWERS = Struct("=" + "".join(Lookup.dtype[name].char for name in field_names(Lookup)))
 
 
 class View:
@@ -41,9 +24,9 @@ class View:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._view = State(READER, lambda _: InMemory())
+        self._view = State(ViewState, lambda _: InMemory())
         self._targets = np.empty(MAX_URL_BYTES, np.uint8)
-        self._one = np.empty(1, ANSWER)
+        self._one = np.empty(1, Lookup.dtype)
         self._map()
         self.answers(self.question([]), 0)  # Loads the compiled code now, and not in the first lookup.
 
@@ -61,7 +44,7 @@ class View:
 
     def answers(self, question: bytes, count: int) -> bytes:
         """Raw rows, which differ whenever the ratings do: a cheap way to watch many pages."""
-        answers = np.empty(count, ANSWER)
+        answers = np.empty(count, Lookup.dtype)
         self._fill(question, answers)
         return answers.tobytes()
 
@@ -74,17 +57,17 @@ class View:
         return ratings
 
     def _rating(self, url: str, page: Page, answer: tuple[int, ...], target_at: int) -> Rating:
-        ur, dr, baseline, backlinks, internal, referring, site_referring, status, spelling, length, _ = answer
+        ur, dr, baseline, backlinks, internal, referring, site_referring, status, prefix, length, _ = answer
         target = None
         if length:
-            target = PREFIXES[spelling] + self._targets[target_at : target_at + length].tobytes().decode()
+            target = PREFIXES[prefix] + self._targets[target_at : target_at + length].tobytes().decode()
         return Rating(
             url,
             page.domain,
             status != UNKNOWN,
             ur / 10,
             dr / 10,
-            shown_baseline(baseline) if baseline else None,
+            as_given(baseline) if baseline else None,
             backlinks,
             internal,
             referring,
@@ -110,8 +93,3 @@ class View:
                 column.attach(map_file(self._folder / name))
         for table in ("page_names", "site_names"):
             self._view.record[table]["seed"] = clock.all["seed"][0]
-
-
-def shown_baseline(stored: float) -> float:
-    """A baseline as it was given, without the noise of its 32-bit form."""
-    return int(stored * 10_000 + 0.5) / 10_000

@@ -7,13 +7,11 @@ from pathlib import Path
 
 import crc32c
 import msgspec
-import numpy as np
 
-from ..graph import restore
+from ..disk.durable import sync_folder, write_durably
 from ..graph.graph import Graph
-from ..graph.layout import DOMAIN_SENT, PAGE_SENT
+from ..graph.saving import sent_values
 from ..native.jit import BUILD
-from ..store.manifest import sync_folder, write_durably
 
 _NAME = "stamp"
 _READ_BYTES = 1 << 20
@@ -25,22 +23,13 @@ class Stamp(msgspec.Struct):
     files: dict[str, tuple[int, int]]
     """The size and checksum of each."""
     kept: dict[str, bytes]
-    pages_sent: bytes
-    domains_sent: bytes
-
-    def resume(self, graph: Graph) -> None:
-        """Send again what was last sent, so that not even a rounding differs from before the stop."""
-        pages = np.frombuffer(bytearray(self.pages_sent), PAGE_SENT)
-        restore.restore_sent(graph.state, pages, np.frombuffer(bytearray(self.domains_sent), DOMAIN_SENT))
+    sent: tuple[bytes, bytes]
+    """What each node last sent."""
 
 
 def leave_stamp(folder: Path, graph: Graph, store: str, commit: int) -> None:
-    ids = np.flatnonzero(graph.pages["share"])
-    pages = np.empty(len(ids), PAGE_SENT)
-    pages["page"], pages["share"] = ids, graph.pages["share"][ids]
-    domains = graph.domains["sent"][graph.domains["site"] >= 0]
     kept = graph.close()
-    stamp = Stamp((BUILD, store, commit), _describe_files(folder), kept, pages.tobytes(), domains.tobytes())
+    stamp = Stamp((BUILD, store, commit), _describe_files(folder), kept, sent_values(graph))
     packed = msgspec.msgpack.encode(stamp)
     write_durably(folder / _NAME, _checksum(packed) + packed)
 

@@ -16,7 +16,7 @@ def either(*names: str) -> Meta:
 
 
 class Error(Struct):
-    """What is wrong, and the mend."""
+    """What is wrong, and how to fix it."""
 
     error: str
 

@@ -12,7 +12,6 @@ from ..routes.web import FILES
 from ..routing import ROUTES
 from .answers import REFERENCE, BadAddress, Error
 from .operations import JSON, OPERATIONS, Content
-from .report_answers import PROSPECTS
 
 _TOKENS = {
     "readToken": {"type": "http", "scheme": "bearer", "description": "The value of --read-token."},
@@ -30,7 +29,7 @@ _SECURITY: dict[Right, list[dict[str, list[str]]]] = {
 def document() -> bytes:
     """Raises `KeyError` for a route that has no operation. The files that the explorer loads need none."""
     contents = [content for one in OPERATIONS.values() for content in (one.body, one.answer)]
-    kinds = [Error, BadAddress, *PROSPECTS, *(kind for content in contents for kind in content.values())]
+    kinds = [Error, BadAddress, *(kind for content in contents for kind in content.values())]
     made, components = msgspec.json.schema_components(kinds, ref_template=REFERENCE)
     schemas = dict(zip(map(id, kinds), made, strict=True)) | {
         id(None): {"type": "string", "format": "binary"}
@@ -83,4 +82,5 @@ def _parameters(query: type) -> list[dict[str, Any]]:
 
 def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
     """In a query, null is said by leaving the parameter out."""
-    return next((kind for kind in schema.get("anyOf", ()) if kind != {"type": "null"}), schema)
+    kind: dict[str, Any] = next((kind for kind in schema.get("anyOf", ()) if kind != {"type": "null"}), {})
+    return kind | {key: value for key, value in schema.items() if key != "anyOf" and value is not None}

@@ -1,8 +1,8 @@
 """What each route takes and gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, get_type_hints
+from typing import Any
 
 import msgspec
 
@@ -10,27 +10,17 @@ from ripplerank_ingest.destination import KnownPage
 from ripplerank_ingest.events import Event
 from ripplerank_ingest.files.options import DateOrder
 from ripplerank_ingest.files.report import Report
-from ripplerank_scorer.queries.export import Scope
-from ripplerank_scorer.queries.pages import Addresses, Site
+from ripplerank_scorer.queries.export import ExportParams
+from ripplerank_scorer.queries.pages import Addresses, OneSite
 from ripplerank_scorer.queries.verify import Verdict
-from ripplerank_scorer.reports import (
-    backlinks,
-    broken,
-    changes,
-    compare,
-    opportunities,
-    overview,
-    top,
-    what_if,
-)
-from ripplerank_scorer.view.reader import Rating
+from ripplerank_scorer.reports.parts import declare
+from ripplerank_scorer.view.rating import Rating
 
 from ..routes.events import Waiting
 from ..routes.ratings import Urls
 from ..routes.reports import REPORTS
 from ..routing import JSON_LINES
 from . import answers
-from .report_answers import REPORT_ANSWERS
 
 JSON = "application/json"
 Content = Mapping[str, Any]
@@ -59,33 +49,14 @@ _ImportReport = msgspec.defstruct(
     "ImportReport", [(one.name, one.type) for one in msgspec.structs.fields(Report) if one.name != "file"]
 )
 _ZIP = {"application/zip": None}
-_REPORTS: dict[str, tuple[Callable[..., Any], str]] = {
-    "overview": (overview.overview, "Ratings, counts and history of one `url` or one `site`"),
-    "top": (top.top, "A site's pages by UR, with their click depth"),
-    "sites": (top.sites, "Sites by DR"),
-    "backlinks": (backlinks.backlinks, "The links into one `url` or one `site`, and what each passes"),
-    "domains": (backlinks.domains, "The domains that link to one `url` or one `site`"),
-    "anchors": (backlinks.anchors, "The anchors of the links into one `url` or one `site`"),
-    "changes": (changes.changes, "The links that one `url` or one `site` has won and lost"),
-    "broken": (broken.broken, "A site's deleted pages that still have links"),
-    "broken-links": (broken.broken_links, "A site's internal links to deleted or redirected pages"),
-    "redirects": (broken.redirects, "A site's redirect chains and loops"),
-    "opportunities": (opportunities.opportunities, "The internal links that would lift a page most"),
-    "what-if": (what_if.what_if, "Ratings before and after events that are only tried"),
-    "compare": (compare.compare, "Pages side by side"),
-    "gap": (compare.gap, "The domains that link to competitors and not to a site"),
-}
 
 
-def _report(method: str, name: str) -> Operation:
-    function, summary = _REPORTS[name]
-    params = get_type_hints(function)["params"]
-    answer = {JSON: REPORT_ANSWERS[name], JSON_LINES: list[dict[str, Any]], "text/csv": None}
-    return (
-        Operation(summary, answer, params)
-        if method == "GET"
-        else Operation(summary, answer, body={JSON: params})
-    )
+def _report(report: declare.Report) -> Operation:
+    summary = report.help.partition("\n")[0].removesuffix(".")
+    answer = {JSON: report.answer_type, JSON_LINES: list[dict[str, Any]], "text/csv": None}
+    if report.method == "GET":
+        return Operation(summary, answer, report.params)
+    return Operation(summary, answer, body={JSON: report.params})
 
 
 OPERATIONS = {
@@ -106,17 +77,17 @@ OPERATIONS = {
         {"application/octet-stream": None},
     ),
     "/v1/rejects": Operation("The latest events from Kafka that were rejected", {JSON: answers.Rejects}),
-    **{f"/v1/{name}": _report(method, name) for method, names in REPORTS.items() for name in names},
+    **{report.path: _report(report) for report in REPORTS},
     "/v1/pages": Operation(
         "Pages with their links, or null for one that is unknown",
         {JSON_LINES: list[KnownPage | None]},
         body={JSON: Addresses},
     ),
-    "/v1/site-pages": Operation("The address of each page of a site", {JSON_LINES: list[str]}, Site),
+    "/v1/site-pages": Operation("The address of each page of a site", {JSON_LINES: list[str]}, OneSite),
     "/v1/export": Operation(
         "The events that rebuild one site or, with the write token, the whole index",
         {JSON_LINES: list[Event]},
-        Scope,
+        ExportParams,
     ),
     "/v1/export/ratings": Operation("Every rating", {JSON_LINES: list[Rating]}),
     "/v1/backup": Operation("A consistent copy of the store, for `ripplerank restore`", _ZIP),

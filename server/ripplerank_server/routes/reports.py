@@ -9,21 +9,15 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from ripplerank_scorer import reports
 from ripplerank_scorer.errors import Refused
 
 from ..node import Node
 from ..routing import json_response, route, stream_response
 from ..tables import csv_text
 
-REPORTS = {
-    "GET": (
-        *("overview", "top", "sites", "backlinks", "domains", "anchors", "changes"),
-        *("broken", "broken-links", "redirects", "opportunities"),
-    ),
-    "POST": ("what-if", "compare", "gap"),
-}
 # Lookups share this thread, and get their turn after each so many rows.
-_CSV_ROWS_A_TURN = 50
+_CSV_ROWS_PER_TURN = 50
 _decode_lines = msgspec.json.Decoder().decode_lines
 
 
@@ -55,13 +49,13 @@ async def _rows(parts: AsyncGenerator[bytes], *, as_csv: bool) -> AsyncGenerator
 
 async def _csv(lines: list[bytes], columns: list[str]) -> bytes:
     texts = []
-    for first in range(0, len(lines), _CSV_ROWS_A_TURN):
-        rows = _decode_lines(b"\n".join(lines[first : first + _CSV_ROWS_A_TURN]))
+    for first in range(0, len(lines), _CSV_ROWS_PER_TURN):
+        rows = _decode_lines(b"\n".join(lines[first : first + _CSV_ROWS_PER_TURN]))
         texts.append(csv_text(rows, columns, header=False).encode())
         await asyncio.sleep(0)
     return b"".join(texts)
 
 
-for _method, _names in REPORTS.items():
-    for _name in _names:
-        route(_method, f"/v1/{_name}")(functools.partial(_report, _name))
+REPORTS = list(map(reports.load, reports.NAMES))
+for _one in REPORTS:
+    route(_one.method, _one.path)(functools.partial(_report, _one.name))

@@ -3,8 +3,7 @@
 import msgspec
 import pytest
 
-from ripplerank_scorer.queries import reports  # noqa: F401 - registers them.
-from ripplerank_scorer.queries.registry import QUERIES
+from ripplerank_scorer.runtime.query_runner import run_query
 from tests.ops.format_1.make import ASSUMED_LINKS, BACKUP, BLOG, DAYS, FORUM, NEWS, POSITION, SHOP, clock_at
 from tests.support.exact import Exact
 from tests.support.local import Local, link
@@ -22,8 +21,7 @@ def local(tmp_path_factory):
 
 
 def ask(local, name, **params):
-    function, kind = QUERIES[name]
-    return msgspec.to_builtins(function(local.index, msgspec.convert(params, kind)))
+    return msgspec.to_builtins(run_query(local.index, name, params))
 
 
 def events_until(last):

@@ -1,0 +1,1 @@
+"""The commands that print a report. Each follows from the report's declaration."""
