@@ -2,19 +2,22 @@
 
 import js from "@eslint/js";
 import globals from "globals";
+import { EXPLORER, importDirections, SHARED } from "./import-directions.js";
 
 export default [
-  { ignores: ["server/ripplerank_server/web/vendor/"] },
+  { ignores: [`${EXPLORER}vendor/`] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
+    plugins: { local: { rules: { "import-directions": importDirections } } },
     rules: {
+      "local/import-directions": "error",
       eqeqeq: ["error", "smart"],
       "no-eval": "error",
       "no-implied-eval": "error",
       "no-var": "error",
       "prefer-const": "error",
-      // Addresses, anchors and titles come from strangers.
+      // Addresses, anchors and titles come from untrusted pages.
       "no-restricted-properties": [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe"].map((property) => ({
@@ -24,6 +27,7 @@ export default [
       ],
     },
   },
-  { files: ["extension/**"], languageOptions: { globals: globals.webextensions } },
+  // Without these globals, `chrome` is undefined in the shared folder and in the explorer.
+  { files: ["extension/**"], ignores: [`${SHARED}**`], languageOptions: { globals: globals.webextensions } },
   { files: ["extension/content/**"], languageOptions: { sourceType: "script" } },
 ];

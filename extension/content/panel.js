@@ -7,7 +7,7 @@
 /**
  * Ask the worker. Never rejects.
  * @param {import("../worker/main.js").Question} question
- * @returns {Promise<{ value?: any, problem?: import("../lib/api.js").Problem }>}
+ * @returns {Promise<{ value?: any, problem?: import("../lib/problems.js").Problem }>}
  */
 async function ask(question) {
   try {
@@ -42,7 +42,7 @@ function button(label, action) {
 
 /**
  * @param {string} name
- * @param {import("../lib/rating.js").Score} score
+ * @param {import("../shared/rating.js").Score} score
  */
 function chip(name, { text, band, colour }) {
   const element = h("span", colour ? "chip" : "chip blank", h("small", "", name), text);

@@ -10,7 +10,7 @@
   let styles = "";
   /** @type {Map<Element, ReturnType<typeof createPanel>>} Keyed by a result's box, or by the list. */
   const panels = new Map();
-  /** @type {{ question: string, value?: Report | null, problem?: import("../lib/api.js").Problem }} */
+  /** @type {{ question: string, value?: Report | null, problem?: import("../lib/problems.js").Problem }} */
   let latest = { question: "" };
   let scheduled = false;
   let updates = Promise.resolve();

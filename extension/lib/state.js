@@ -1,8 +1,8 @@
 // What the toolbar knows about a tab. The worker decides it; the icon and the popup show it.
 
-/** @import { Problem } from "./api.js" */
+/** @import { Rating } from "../shared/rating.js" */
 /** @import { Reason } from "./privacy.js" */
-/** @import { Rating } from "./rating.js" */
+/** @import { Problem } from "./problems.js" */
 
 /**
  * @typedef {{ kind: "rated", rating: Rating }

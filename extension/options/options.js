@@ -1,8 +1,7 @@
 // Switches apply at once. Typed values are checked first, and a refused one leaves the old setting in force.
 
-import { fetchRatings, problemOf } from "../lib/api.js";
-import { byId } from "../lib/dom.js";
 import { isPrivateHost } from "../lib/privacy.js";
+import { problemOf } from "../lib/problems.js";
 import {
   accessTo,
   DEFAULTS,
@@ -12,6 +11,9 @@ import {
   parseToken,
   saveSettings,
 } from "../lib/settings.js";
+import { fetchRatings } from "../shared/client.js";
+import { byId } from "../shared/dom.js";
+import { some } from "../shared/format.js";
 
 const server = byId("server", HTMLInputElement);
 const token = byId("token", HTMLInputElement);
@@ -37,7 +39,7 @@ ignored.onchange = () => byId("privacy", HTMLFormElement).requestSubmit();
 onSubmit("privacy", async () => {
   const sites = parseSites(ignored.value);
   await saveSettings({ ignored: sites });
-  return `Saved. Ignoring ${sites.length} ${sites.length === 1 ? "site" : "sites"}.`;
+  return `Saved. Ignoring ${some(sites.length, "site")}.`;
 });
 
 onSubmit("connection", async () => {

@@ -1,9 +1,10 @@
 // The popup's history and strongest backlinks, which take requests of their own.
 
-import { explorer, request } from "../lib/api.js";
-import { byId, setText } from "../lib/dom.js";
-import { score } from "../lib/rating.js";
-import { bare } from "../lib/text.js";
+import { privateRequest } from "../shared/client.js";
+import { byId, setText } from "../shared/dom.js";
+import { score } from "../shared/rating.js";
+import { bare } from "../shared/text.js";
+import { pageView } from "./explorer.js";
 import { showHistory } from "./history.js";
 
 /** @import { Settings } from "../lib/settings.js" */
@@ -20,7 +21,7 @@ let loading = false;
 /**
  * Load and show a page's details. Without them the rest of the popup stands.
  * @param {Settings} settings
- * @param {import("../lib/rating.js").Rating} rating
+ * @param {import("../shared/rating.js").Rating} rating
  */
 export async function showDetails(settings, { url, known, backlinks }) {
   if (!known || url !== shownUrl) byId("history").hidden = byId("strongest").hidden = true;
@@ -35,7 +36,7 @@ export async function showDetails(settings, { url, known, backlinks }) {
     const kind = page.internal ? "internal" : "external";
     const [overview, links] = await Promise.all(
       [`/v1/overview?${query}`, `/v1/backlinks?${query}&kind=${kind}&limit=3`].map((path) =>
-        request(page.settings, path).catch(() => null),
+        privateRequest(page.settings, path).catch(() => null),
       ),
     );
     if (page.url !== shownUrl) continue;
@@ -60,7 +61,7 @@ function showBacklinks(server, backlinks) {
     if (!list.children[index]) list.append(byId("source", HTMLTemplateElement).content.cloneNode(true));
     const row = list.children[index];
     const link = row.querySelector("a");
-    link?.setAttribute("href", explorer.page(server, backlink.source));
+    link?.setAttribute("href", pageView(server, backlink.source));
     link?.setAttribute("title", backlink.source);
     setText(link, bare(backlink.source));
     setText(row.querySelector("bdi"), backlink.anchor ? `“${backlink.anchor}”` : "");

@@ -1,9 +1,9 @@
 // A small chart of each rating's past, under its gauge.
 
-import { byId, setText } from "../lib/dom.js";
-import { score } from "../lib/rating.js";
+import { byId, setText } from "../shared/dom.js";
+import { DAY_MS } from "../shared/format.js";
+import { score } from "../shared/rating.js";
 
-const DAY_MS = 86_400_000;
 // In the charts' own units. The last value gets a stretch of its own past `today`, so that it can be seen.
 const CHART = { today: 152, right: 160, middle: 16, swing: 28, bottom: 36 };
 // Filling the chart's height with a move of a point or two would make it look like a leap.

@@ -1,22 +1,25 @@
 // The popup shows what the worker knows about its window's front tab, for as long as it is open.
 
-import { explorer } from "../lib/api.js";
-import { byId, setText } from "../lib/dom.js";
-import { caption, count, scores } from "../lib/rating.js";
 import { DEFAULTS, loadSettings, parseSites, saveSettings } from "../lib/settings.js";
 import { explain } from "../lib/state.js";
-import { bare, readable, shellCommand } from "../lib/text.js";
+import { byId, setText } from "../shared/dom.js";
+import { count } from "../shared/format.js";
+import { createGauge, showGauge } from "../shared/gauge.js";
+import { caption, restsOnBaseline, scores } from "../shared/rating.js";
+import { bare, readable, shellCommand } from "../shared/text.js";
 import { showDetails } from "./details.js";
-import { showGauge } from "./gauge.js";
+import { pageView, siteView } from "./explorer.js";
 
-/** @import { Rating } from "../lib/rating.js" */
 /** @import { TabState } from "../lib/state.js" */
+/** @import { Rating } from "../shared/rating.js" */
 
 const [settings, { id: windowId }] = await Promise.all([loadSettings(), chrome.windows.getCurrent()]);
 /** @type {TabState} */
 let tab;
 /** @type {Rating | undefined} */
 let firstSeen;
+const urGauge = byId("ur").appendChild(createGauge("URL Rating"));
+const drGauge = byId("dr").appendChild(createGauge("Domain Rating"));
 
 connect();
 byId("options").onclick = byId("open-options").onclick = () => chrome.runtime.openOptionsPage();
@@ -68,8 +71,8 @@ function show(/** @type {TabState} */ latest) {
 function showRating(/** @type {Rating} */ rating) {
   if (firstSeen?.url !== rating.url) firstSeen = rating;
   const { ur, dr } = scores(rating);
-  showGauge(byId("ur"), ur, firstSeen.ur);
-  showGauge(byId("dr"), dr, firstSeen.dr);
+  showGauge(urGauge, ur, firstSeen.ur);
+  showGauge(drGauge, dr, firstSeen.dr);
   setText(byId("announcement"), caption({ ur, dr }));
 
   setText(byId("backlinks"), rating.known ? count(rating.backlinks) : "–");
@@ -77,9 +80,7 @@ function showRating(/** @type {Rating} */ rating) {
   setText(byId("internal-links"), rating.known ? count(rating.internal_links) : "–");
   setText(byId("site-ref-domains"), count(rating.site_ref_domains));
   setText(byId("baseline"), rating.baseline === null ? "none" : String(Math.round(rating.baseline)));
-  // A served rating may be 0.1 off, and so may stand that far above the baseline that it rests on.
-  const onBaseline = rating.baseline !== null && rating.dr < rating.baseline + 0.11;
-  setText(byId("basis"), onBaseline ? "its baseline" : "its links");
+  setText(byId("basis"), restsOnBaseline(rating) ? "its baseline" : "its links");
   byId("page-counts").hidden = byId("site-counts").hidden = dr.value === null;
 
   byId("gone").hidden = rating.status !== "gone";
@@ -87,7 +88,7 @@ function showRating(/** @type {Rating} */ rating) {
   if (rating.redirects_to) {
     const target = byId("redirect-target", HTMLAnchorElement);
     setText(target, bare(rating.redirects_to));
-    target.href = explorer.page(settings.server, rating.redirects_to);
+    target.href = pageView(settings.server, rating.redirects_to);
   }
 
   byId("unknown").hidden = rating.known;
@@ -95,8 +96,8 @@ function showRating(/** @type {Rating} */ rating) {
   setText(byId("command"), crawlCommand(new URL(rating.url).origin));
 
   byId("explore", HTMLAnchorElement).href = rating.known
-    ? explorer.page(settings.server, rating.url)
-    : explorer.site(settings.server, rating.domain);
+    ? pageView(settings.server, rating.url)
+    : siteView(settings.server, rating.domain);
   void showDetails(settings, rating);
 }
 

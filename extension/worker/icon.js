@@ -1,10 +1,10 @@
 // The toolbar icon: UR above DR, each on its band's colour.
 
-import { caption, scores } from "../lib/rating.js";
 import { explain } from "../lib/state.js";
+import { caption, scores } from "../shared/rating.js";
 
-/** @import { Score } from "../lib/rating.js" */
 /** @import { State } from "../lib/state.js" */
+/** @import { Score } from "../shared/rating.js" */
 /** @typedef {OffscreenCanvasRenderingContext2D} Pen */
 
 // No font is legible at six pixels, so the digits are drawn by pixel: a hex digit is a row of four.

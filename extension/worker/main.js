@@ -1,7 +1,7 @@
 // The background worker. The browser may stop it at any time, and any listener here starts it again.
 
-import { problemOf } from "../lib/api.js";
 import { screen } from "../lib/privacy.js";
+import { problemOf } from "../lib/problems.js";
 import { loadSettings } from "../lib/settings.js";
 import { rateLinks, rateResults } from "./overlays.js";
 import { follow, restart, serve, update } from "./tabs.js";

@@ -1,14 +1,15 @@
 // Answers the content scripts. They only read and draw pages: screening, lookups and wording happen here.
 
-import { fetchRatings } from "../lib/api.js";
 import { screen } from "../lib/privacy.js";
-import { count, median, score, scores } from "../lib/rating.js";
 import { explain } from "../lib/state.js";
+import { fetchRatings } from "../shared/client.js";
+import { count } from "../shared/format.js";
+import { median, score, scores } from "../shared/rating.js";
 import { toCsv } from "./csv.js";
 import { destination } from "./wrappers.js";
 
-/** @import { Rating, Score } from "../lib/rating.js" */
 /** @import { Settings } from "../lib/settings.js" */
+/** @import { Rating, Score } from "../shared/rating.js" */
 
 /** @typedef {{ href: string, displayed: string, title: string }} Result */
 /** @typedef {{ name: "UR" | "DR", score: Score, note: string }} Figure */

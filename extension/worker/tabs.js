@@ -1,11 +1,12 @@
 // Follows the front tab of each window, and keeps its icon and any open popup current.
 
 import { screen } from "../lib/privacy.js";
+import { problemOf } from "../lib/problems.js";
 import { loadSettings } from "../lib/settings.js";
+import { Watch } from "../shared/watch.js";
 import { showIcon } from "./icon.js";
-import { Watch } from "./watch.js";
 
-/** @import { TabState } from "../lib/state.js" */
+/** @import { State, TabState } from "../lib/state.js" */
 
 // A quick answer replaces the old numbers without a blink. A slow one must not leave them on another page.
 const PATIENCE_MS = 150;
@@ -63,7 +64,7 @@ async function show(patient = true) {
     if (tabId === undefined) continue;
     const { url, reason } = screen(address, settings);
     /** @type {TabState} */
-    const tab = { tabId, address, state: reason ? { kind: "withheld", reason } : watch.state(url) };
+    const tab = { tabId, address, state: reason ? { kind: "withheld", reason } : stateOf(watch, url) };
     if (patient && tab.state.kind === "waiting") {
       clearTimeout(patience);
       patience = setTimeout(show, PATIENCE_MS, false);
@@ -72,4 +73,13 @@ async function show(patient = true) {
     showIcon(tabId, tab.state);
     for (const popup of popups) if (popup.name === String(windowId)) popup.postMessage(tab);
   }
+}
+
+/** @returns {State} */
+function stateOf(/** @type {Watch} */ { answers, error }, /** @type {string} */ url) {
+  if (error) return { kind: "failed", problem: problemOf(error) };
+  const answer = answers.get(url);
+  if (!answer) return { kind: "waiting" };
+  if (!("error" in answer)) return { kind: "rated", rating: answer };
+  return { kind: "refused", problem: { title: "Cannot be rated", detail: answer.error } };
 }

@@ -68,7 +68,7 @@ def test_an_install_imports_looks_up_and_serves_its_page_and_extension(tmp_path,
             found = subprocess.run([command, "lookup", "b.example", "--json", "--server", url], **options)
             assert json.loads(found.stdout)["dr"] == 0.5
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for path in ("/", "/extension/theme.css", "/extension/chrome.zip", "/openapi.json"):
+            for path in ("/", "/shared/theme.css", "/extension/chrome.zip", "/openapi.json"):
                 with opener.open(url + path) as answer:
                     assert len(answer.read()) > 200
         finally:

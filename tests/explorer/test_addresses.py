@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
@@ -45,6 +47,17 @@ def test_an_odd_address_is_readable_and_leads_to_its_own_page(explorer, service,
     page.get_by_role("link", name=f"{site}/{text}", exact=True).click()
     expect(page.locator("h1")).to_have_text(f"{site}/{text}")
     expect(explorer.card("URL Rating")).to_contain_text("1st of 1 page")
+
+
+def test_the_page_and_all_that_it_loads_stay_under_a_proxys_prefix(explorer):
+    prefix, page = "/tools/ranks", explorer.page
+    explorer.requests_may_fail = True  # Playwright does not reroute the WebSocket.
+    page.route(f"**{prefix}/**", lambda route: route.continue_(url=route.request.url.replace(prefix, "", 1)))
+    explorer.url += prefix
+    explorer.open("/page", url=GUIDE)
+    expect(page.get_by_role("meter")).to_have_count(2)
+    assert f"{explorer.url}/shared/gauge.js" in explorer.requests
+    assert all(urlsplit(url).path.startswith(f"{prefix}/") for url in explorer.requests)
 
 
 def test_the_chosen_theme_outlasts_a_reload_until_it_is_switched_back(explorer):

@@ -37,6 +37,6 @@ def test_the_policy_forbids_markup_from_strings_inline_code_and_other_hosts(brow
     assert set(rules.values()) == {"'none'", "'self'", "'script'"}
 
 
-@pytest.mark.parametrize("path", ["/extension/manifest.json", "/server/ripplerank_server/web/../access.py"])
+@pytest.mark.parametrize("path", ["/extension/manifest.json", "/shared/../manifest.json", "/../access.py"])
 def test_no_file_but_the_pages_own_is_served(service, path):
     assert service.request("GET", path).status == 404

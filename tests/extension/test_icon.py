@@ -68,5 +68,5 @@ def test_each_half_of_the_icon_has_its_bands_colour_and_white_digits(toolbar, se
     ],
 )
 def test_the_band_is_that_of_the_number_shown(browser, value, text, band):
-    score = browser.call("lib/rating", "score", value)
+    score = browser.call("shared/rating", "score", value)
     assert (score["text"], score["band"]) == (text, band)

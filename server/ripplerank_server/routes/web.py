@@ -1,7 +1,7 @@
 """The explorer's files. They tell nothing about the index, so they need no token.
 
-Each is served at its path in a checkout. So the imports that reach into the extension mean the same to the
-browser and to the type checker, and hold behind a proxy that adds a prefix.
+The code that it shares with the extension is served under `shared/`, as if it were one of the explorer's folders.
+All paths in the page are relative, so they also work behind a proxy that adds a prefix.
 """
 
 from functools import partial
@@ -15,16 +15,6 @@ from ..node import Node
 from ..routing import route
 
 _WEB = Path(__file__).parents[1] / "web"
-_FROM_EXTENSION = (
-    "icons/logo.svg",
-    "lib/api.js",
-    "lib/dom.js",
-    "lib/rating.js",
-    "lib/text.js",
-    "popup/gauge.js",
-    "theme.css",
-    "worker/watch.js",
-)
 _TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'",
@@ -55,14 +45,11 @@ async def _send(file: Path, node: Node, request: web.BaseRequest) -> web.FileRes
     )
 
 
-FILES = {
-    "/": _WEB / "index.html",
-    **{f"/extension/{name}": EXTENSION / name for name in _FROM_EXTENSION},
-    **{
-        f"/server/ripplerank_server/web/{file.relative_to(_WEB).as_posix()}": file
-        for file in _WEB.rglob("*")
-        if file.suffix in (".css", ".js")
-    },
+FILES = {"/": _WEB / "index.html"} | {
+    prefix + file.relative_to(folder).as_posix(): file
+    for prefix, folder in (("/", _WEB), ("/shared/", EXTENSION / "shared"))
+    for file in folder.rglob("*")
+    if file.suffix in (".css", ".js", ".svg")
 }
 
 for _path, _file in FILES.items():

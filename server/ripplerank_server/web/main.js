@@ -1,9 +1,10 @@
 // The explorer: the bar at the top, and which view each address has.
 
 import { current, go, reload } from "./lib/address.js";
-import { bare, byId } from "./lib/shared.js";
 import { forgetToken } from "./lib/token.js";
 import { route } from "./router.js";
+import { byId } from "./shared/dom.js";
+import { bare } from "./shared/text.js";
 import { brokenBacklinks, brokenLinks, redirects } from "./views/broken.js";
 import { changes } from "./views/changes.js";
 import { compare } from "./views/compare.js";

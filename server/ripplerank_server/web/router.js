@@ -1,14 +1,13 @@
 // Shows the view that the address names. The last one stays until the next is ready, so nothing flickers.
 
 import { current, reload } from "./lib/address.js";
-import { ApiError } from "./lib/api.js";
-import { fill, h } from "./lib/element.js";
-import { byId } from "./lib/shared.js";
 import { token } from "./lib/token.js";
 import { failure, nothing } from "./parts/notices.js";
+import { ApiError } from "./shared/client.js";
+import { byId, fill, h } from "./shared/dom.js";
 import { signIn } from "./views/sign-in.js";
 
-/** @import { Child } from "./lib/element.js" */
+/** @import { Child } from "./shared/dom.js" */
 
 /**
  * @typedef {object} Context

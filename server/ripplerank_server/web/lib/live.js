@@ -1,10 +1,10 @@
 // Keeping a view current for as long as it is shown.
 
+import { Watch } from "../shared/watch.js";
 import { SERVER } from "./api.js";
-import { Watch } from "./shared.js";
 import { token } from "./token.js";
 
-/** @import { Rating, Settings } from "./shared.js" */
+/** @import { Rating } from "../shared/rating.js" */
 
 /**
  * Tell `listener` the ratings of these addresses, now and as they change, at most once a frame.
@@ -19,14 +19,12 @@ export function watchRatings(urls, signal, listener) {
   const tell = () => {
     frame = 0;
     const ratings = new Map();
-    for (const url of urls) {
-      const state = watch.state(url);
-      if (state.kind === "rated") ratings.set(url, state.rating);
-    }
+    for (const [url, answer] of watch.error ? [] : watch.answers)
+      if (!("error" in answer)) ratings.set(url, answer);
     if (!signal.aborted) listener(ratings);
   };
-  const settings = /** @type {Settings} */ ({ server: SERVER, token: token() });
-  const watch = new Watch(settings, () => (frame ||= requestAnimationFrame(tell)));
+  const connection = { server: SERVER, token: token() };
+  const watch = new Watch(connection, () => (frame ||= requestAnimationFrame(tell)));
   watch.set(urls);
   signal.addEventListener("abort", () => watch.close());
 }

@@ -1,12 +1,14 @@
 // The small things that tables and cards are made of.
 
 import { viewOf } from "../lib/address.js";
-import { h, icon } from "../lib/element.js";
-import { bare, score } from "../lib/shared.js";
-import { absolute, signed, strength } from "../lib/words.js";
+import { h } from "../shared/dom.js";
+import { signed, strength } from "../shared/format.js";
+import { score } from "../shared/rating.js";
+import { absolute, bare } from "../shared/text.js";
+import { icon } from "./icons.js";
 
-/** @import { Child } from "../lib/element.js" */
-/** @import { Rating } from "../lib/shared.js" */
+/** @import { Child } from "../shared/dom.js" */
+/** @import { Rating } from "../shared/rating.js" */
 
 /** A rating in its band's colour, or a dash for none. It has a decimal, since one link seldom moves a point. */
 export function chip(/** @type {number | null} */ value) {

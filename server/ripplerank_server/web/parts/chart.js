@@ -2,14 +2,13 @@
 
 /* global uPlot */
 
-import { h, refill } from "../lib/element.js";
-import { day } from "../lib/words.js";
+import { h, refill } from "../shared/dom.js";
+import { day, DAY_MS } from "../shared/format.js";
 
 /** @typedef {{ time: number, ur: number, dr: number }} Point `time` is in milliseconds. */
 /** @typedef {"ur" | "dr"} Name */
 
 const HEIGHT = 190;
-export const DAY_MS = 86_400_000;
 const MINUTE_MS = 60_000;
 // Filling the height with a move of a tenth would make it look like a leap.
 const LEAST_RANGE = 4;

@@ -1,8 +1,8 @@
 // The columns that several tables have, each with the words that explain it.
 
-import { h } from "../lib/element.js";
-import { scores } from "../lib/shared.js";
-import { day, whole } from "../lib/words.js";
+import { h } from "../shared/dom.js";
+import { day, whole } from "../shared/format.js";
+import { scores } from "../shared/rating.js";
 import { anchor, chip, faint, pageLink, passing, siteLink, statusTag, tag } from "./cells.js";
 
 /** @import { Column } from "./table.js" */

@@ -1,8 +1,9 @@
 // Saving a report as CSV. A plain link would not do, since it cannot carry the token.
 
-import { fetchFile } from "../lib/api.js";
-import { fill, h, icon } from "../lib/element.js";
-import { bare } from "../lib/shared.js";
+import { ask } from "../lib/api.js";
+import { fill, h } from "../shared/dom.js";
+import { bare } from "../shared/text.js";
+import { icon } from "./icons.js";
 import { explain } from "./notices.js";
 
 /** @import { Query } from "../lib/address.js" */
@@ -25,7 +26,7 @@ export function exportButton(request, status) {
         .slice(0, 100)
         .match(/[\p{L}\p{N}.]+/gu)
         ?.join("-");
-      save(await fetchFile(path, { ...query, format: "csv" }, { body }), `${name}.csv`);
+      save(await ask(path, { ...query, format: "csv" }, { body, as: "blob" }), `${name}.csv`);
     } catch (error) {
       fill(status, h("span", "down", "The export failed. ", explain(error)));
     }

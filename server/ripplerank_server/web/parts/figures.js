@@ -1,24 +1,9 @@
-// Gauges, labelled figures, and the bar that splits a strength into its parts.
+// Labelled figures, and the bar that splits a strength into its parts.
 
-import { drawing, h } from "../lib/element.js";
-import { percent, strength } from "../lib/words.js";
+import { h } from "../shared/dom.js";
+import { percent, strength } from "../shared/format.js";
 
-/** @import { Child } from "../lib/element.js" */
-
-const ARC = "M16.7 83A50 50 0 1 1 103.3 83";
-
-/** An empty dial, for `showGauge` to set. */
-export function gauge(/** @type {string} */ label) {
-  const dial = h(
-    "div",
-    { className: "dial", role: "meter", ariaLabel: label, ariaValueMin: "0", ariaValueMax: "100" },
-    drawing("0 0 120 92", { class: "track", d: ARC }, { class: "arc", d: ARC, pathLength: "100" }),
-    h("b", "points"),
-    h("span", "band"),
-    h("span", { className: "move", title: "The change since you opened this view" }),
-  );
-  return h("div", "gauge", dial);
-}
+/** @import { Child } from "../shared/dom.js" */
 
 /**
  * A figure with its name and what it means. With `href` it leads to the rows behind it.

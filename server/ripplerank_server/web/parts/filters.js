@@ -1,6 +1,6 @@
 // Controls that narrow a table. Each stands for one of the report's parameters, and "" leaves it out.
 
-import { h } from "../lib/element.js";
+import { h } from "../shared/dom.js";
 
 /** @typedef {{ name: string, control: (value: string, set: (value: string) => void) => HTMLElement }} Filter */
 

@@ -1,9 +1,9 @@
 // Forms that the page handles itself.
 
-import { h } from "../lib/element.js";
-import { lines, whole } from "../lib/words.js";
+import { h } from "../shared/dom.js";
+import { whole } from "../shared/format.js";
 
-/** @import { Child } from "../lib/element.js" */
+/** @import { Child } from "../shared/dom.js" */
 
 const VERBATIM = { spellcheck: false, autocapitalize: "off" };
 
@@ -47,3 +47,7 @@ export function listField(
   };
   return field;
 }
+
+/** The lines of pasted text that are not blank. */
+export const lines = (/** @type {string} */ text) =>
+  text.split(/[\r\n]/).flatMap((line) => line.trim() || []);

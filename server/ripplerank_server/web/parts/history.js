@@ -1,8 +1,9 @@
 // The overview's chart: by day, or second by second while the view is open.
 
-import { fill, h } from "../lib/element.js";
 import { repeat } from "../lib/live.js";
-import { Chart, DAY_MS, pointsOf } from "./chart.js";
+import { fill, h } from "../shared/dom.js";
+import { DAY_MS } from "../shared/format.js";
+import { Chart, pointsOf } from "./chart.js";
 import { segments } from "./filters.js";
 import { card } from "./notices.js";
 

@@ -1,11 +1,12 @@
 // Cards, empty states, failures and commands to copy.
 
-import { ApiError, SERVER } from "../lib/api.js";
-import { h } from "../lib/element.js";
-import { shellCommand } from "../lib/shared.js";
+import { SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
+import { ApiError } from "../shared/client.js";
+import { h } from "../shared/dom.js";
+import { shellCommand } from "../shared/text.js";
 
-/** @import { Child } from "../lib/element.js" */
+/** @import { Child } from "../shared/dom.js" */
 
 /** @type {(title: string, aside: Child, ...content: Child[]) => HTMLElement} */
 export const card = (title, aside, ...content) =>

@@ -2,16 +2,16 @@
 
 import { amend } from "../lib/address.js";
 import { ask } from "../lib/api.js";
-import { fill, h, refill } from "../lib/element.js";
 import { watchRatings } from "../lib/live.js";
-import { some, whole } from "../lib/words.js";
+import { fill, h, refill } from "../shared/dom.js";
+import { some, whole } from "../shared/format.js";
 import { exportButton } from "./export.js";
 import { failure, nothing } from "./notices.js";
 import { legend, table, tableRows } from "./table.js";
 
 /** @import { Query } from "../lib/address.js" */
-/** @import { Child } from "../lib/element.js" */
 /** @import { Context } from "../router.js" */
+/** @import { Child } from "../shared/dom.js" */
 /** @import { Filter } from "./filters.js" */
 /** @import { Column } from "./table.js" */
 

@@ -1,8 +1,8 @@
 // Rows and columns. On a narrow screen the styles turn each row into a block with labelled figures.
 
-import { h } from "../lib/element.js";
+import { h } from "../shared/dom.js";
 
-/** @import { Child } from "../lib/element.js" */
+/** @import { Child } from "../shared/dom.js" */
 
 /**
  * @typedef {object} Column

@@ -1,6 +1,5 @@
 // Strength that a site loses on the way: deleted pages, links to them, and long redirects.
 
-import { h } from "../lib/element.js";
 import { action, faint, pageLink, tag } from "../parts/cells.js";
 import {
   address,
@@ -16,6 +15,7 @@ import {
 import { choice, PATH, toggle } from "../parts/filters.js";
 import { heading, nothing } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
+import { h } from "../shared/dom.js";
 import { tryOut } from "./what-if.js";
 
 /** @import { Subject } from "./subject.js" */

@@ -1,8 +1,5 @@
 // Links won and lost, beside the rating's move.
 
-import { h } from "../lib/element.js";
-import { count } from "../lib/shared.js";
-import { day, strength } from "../lib/words.js";
 import { move, pageLink, tag } from "../parts/cells.js";
 import { Chart, pointsOf } from "../parts/chart.js";
 import { dated, DR, linkText, UR } from "../parts/columns.js";
@@ -10,6 +7,8 @@ import { figure } from "../parts/figures.js";
 import { choice } from "../parts/filters.js";
 import { heading, nothing } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
+import { h } from "../shared/dom.js";
+import { count, day, strength } from "../shared/format.js";
 
 /** @import { Subject } from "./subject.js" */
 

@@ -1,20 +1,20 @@
 // Pasted addresses side by side.
 
 import { go } from "../lib/address.js";
-import { h, refill } from "../lib/element.js";
 import { watchRatings } from "../lib/live.js";
-import { median, scores } from "../lib/shared.js";
-import { lines, some, whole } from "../lib/words.js";
 import { faint } from "../parts/cells.js";
 import { BACKLINKS, carried, DR, LINKS_OUT, PAGE, REF_DOMAINS, UR } from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
-import { listField, submitting } from "../parts/forms.js";
+import { lines, listField, submitting } from "../parts/forms.js";
 import { heading, nothing, sentence } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
+import { h, refill } from "../shared/dom.js";
+import { some, whole } from "../shared/format.js";
+import { median, scores } from "../shared/rating.js";
 
-/** @import { Rating } from "../lib/shared.js" */
 /** @import { Column } from "../parts/table.js" */
 /** @import { Context } from "../router.js" */
+/** @import { Rating } from "../shared/rating.js" */
 
 const MOST_URLS = 1000;
 

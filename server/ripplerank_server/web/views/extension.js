@@ -1,11 +1,12 @@
 // The toolbar extension, to download and install.
 
 import { SERVER } from "../lib/api.js";
-import { h, icon } from "../lib/element.js";
 import { token } from "../lib/token.js";
+import { icon } from "../parts/icons.js";
 import { card } from "../parts/notices.js";
+import { h } from "../shared/dom.js";
 
-/** @import { Child } from "../lib/element.js" */
+/** @import { Child } from "../shared/dom.js" */
 
 const DEFAULT_SERVER = /^http:\/\/(127\.0\.0\.1|localhost):8714$/;
 

@@ -1,13 +1,12 @@
 // The sites that link to competitors and not to you.
 
 import { go } from "../lib/address.js";
-import { ApiError } from "../lib/api.js";
-import { h } from "../lib/element.js";
-import { lines } from "../lib/words.js";
 import { carried, counted, DOMAIN, DR } from "../parts/columns.js";
-import { addressField, listField, submitting } from "../parts/forms.js";
+import { addressField, lines, listField, submitting } from "../parts/forms.js";
 import { command, failure, heading, nothing } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
+import { ApiError } from "../shared/client.js";
+import { h } from "../shared/dom.js";
 
 /** @import { Context } from "../router.js" */
 

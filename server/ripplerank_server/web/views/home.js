@@ -1,13 +1,13 @@
 // The first view: what the index holds, how to fill it, and the extension.
 
 import { ask } from "../lib/api.js";
-import { h, refill } from "../lib/element.js";
 import { repeat } from "../lib/live.js";
-import { some, whole } from "../lib/words.js";
 import { DOMAIN, DR } from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
 import { card, heading } from "../parts/notices.js";
 import { table } from "../parts/table.js";
+import { h, refill } from "../shared/dom.js";
+import { some, whole } from "../shared/format.js";
 import { extensionCard } from "./extension.js";
 import { waysToFill } from "./import.js";
 import { PAGES } from "./top.js";
@@ -92,7 +92,7 @@ function trouble(/** @type {any} */ { loaded, ready, topic, broker_connected, la
   return !ready && warning(`Catching up with the topic “${topic}”: ${some(lag, "message")} to go.`);
 }
 
-/** @type {(context: Context, status: any) => import("../lib/element.js").Child} */
+/** @type {(context: Context, status: any) => import("../shared/dom.js").Child} */
 function emptyIndex(context, status) {
   const notice = h("div", "notices", trouble(status));
   repeat(STATUS_MS, context.signal, async () => {

@@ -1,10 +1,10 @@
 // The ways to fill the index.
 
 import { ask, SERVER } from "../lib/api.js";
-import { h } from "../lib/element.js";
-import { shellCommand } from "../lib/shared.js";
 import { token } from "../lib/token.js";
 import { card, command, copyable, heading } from "../parts/notices.js";
+import { h } from "../shared/dom.js";
+import { shellCommand } from "../shared/text.js";
 import { dropZone } from "./upload.js";
 
 /** @import { Context } from "../router.js" */

@@ -1,12 +1,12 @@
 // Who links to a page or site, with which words, and what each passes.
 
-import { h } from "../lib/element.js";
-import { strength } from "../lib/words.js";
 import { action, anchor } from "../parts/cells.js";
 import { address, carried, counted, dated, DOMAIN, DR, linkText, PASSES, UR } from "../parts/columns.js";
 import { choice } from "../parts/filters.js";
 import { command, heading, nothing } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
+import { h } from "../shared/dom.js";
+import { strength } from "../shared/format.js";
 import { tryOut } from "./what-if.js";
 
 /** @import { Column } from "../parts/table.js" */

@@ -1,12 +1,12 @@
 // The internal links that would lift a page most.
 
-import { h } from "../lib/element.js";
-import { some } from "../lib/words.js";
 import { action, chip, move } from "../parts/cells.js";
 import { address, LINKS_OUT, UR } from "../parts/columns.js";
 import { choice, PATH } from "../parts/filters.js";
 import { heading, nothing } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
+import { h } from "../shared/dom.js";
+import { some } from "../shared/format.js";
 import { tryOut } from "./what-if.js";
 
 /** @import { Column } from "../parts/table.js" */

@@ -2,21 +2,23 @@
 
 import { reload, viewOf } from "../lib/address.js";
 import { ask } from "../lib/api.js";
-import { h, refill } from "../lib/element.js";
 import { repeat } from "../lib/live.js";
-import { count, showGauge } from "../lib/shared.js";
-import { absolute, nth, some } from "../lib/words.js";
 import { pageLink } from "../parts/cells.js";
 import { address, DOMAIN, DR, PAGE, PASSES, UR } from "../parts/columns.js";
-import { figure, gauge, pageParts, siteParts } from "../parts/figures.js";
+import { figure, pageParts, siteParts } from "../parts/figures.js";
 import { historyCard } from "../parts/history.js";
 import { card, command, explain, nothing } from "../parts/notices.js";
 import { table } from "../parts/table.js";
+import { h, refill } from "../shared/dom.js";
+import { count, nth, some } from "../shared/format.js";
+import { createGauge, showGauge } from "../shared/gauge.js";
+import { restsOnBaseline } from "../shared/rating.js";
+import { absolute } from "../shared/text.js";
 import { GAIN } from "./opportunities.js";
 import { crawlNotice } from "./subject.js";
 
-/** @import { Child } from "../lib/element.js" */
 /** @import { Column } from "../parts/table.js" */
+/** @import { Child } from "../shared/dom.js" */
 /** @import { Subject } from "./subject.js" */
 
 // A rating can change many times a second, and reports cost the server more than lookups do.
@@ -158,19 +160,14 @@ function unknownSite(/** @type {Subject} */ subject) {
 
 /** @type {(subject: Subject, overview: any, href: (tab: string) => string) => [string, ...Child[]]} */
 function siteFigures({ rating }, { site }, href) {
-  const { baseline, dr } = rating;
-  const rests =
-    baseline === null
-      ? "no outside ranking"
-      : dr > baseline + 0.05
-        ? "its links lift it higher"
-        : "the DR rests on this";
+  const { baseline } = rating;
+  const basis = restsOnBaseline(rating) ? "the DR rests on this" : "its links lift it higher";
   return [
     site.place ? `${nth(site.place)} of ${some(site.sites, "site")} in the index` : "Not in the index",
     figure("Backlinks", count(site.backlinks), "to the whole site", href("/backlinks")),
     figure("Ref. domains", count(rating.site_ref_domains), "sites that vote for it", href("/domains")),
     figure("Pages", count(site.pages), "known to the index", href("/pages")),
-    figure("Baseline", baseline?.toFixed(1) ?? "–", rests),
+    figure("Baseline", baseline?.toFixed(1) ?? "–", baseline === null ? "no outside ranking" : basis),
   ];
 }
 
@@ -195,7 +192,7 @@ const healthFigures = ({ href }, site) => [
  */
 function ratingCard(subject, name, describe) {
   const title = name === "ur" ? "URL Rating" : "Domain Rating";
-  const [dial, place, figures] = [gauge(title), h("span", "muted"), h("div", "stats")];
+  const [dial, place, figures] = [createGauge(title), h("span", "muted"), h("div", "stats")];
   const first = subject.scores()[name].value;
   const draw = () => {
     const [words, ...rest] = describe();

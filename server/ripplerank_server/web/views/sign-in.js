@@ -1,8 +1,8 @@
 // Shown in place of any view that the server refuses without a token.
 
 import { reload } from "../lib/address.js";
-import { h } from "../lib/element.js";
 import { forgetToken, keepToken, token } from "../lib/token.js";
+import { h } from "../shared/dom.js";
 
 /** A field for a token. A header holds only ASCII. */
 export const tokenField = () =>

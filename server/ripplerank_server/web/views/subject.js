@@ -2,17 +2,17 @@
 
 import { viewOf } from "../lib/address.js";
 import { ask } from "../lib/api.js";
-import { h, refill } from "../lib/element.js";
 import { watchRatings } from "../lib/live.js";
-import { bare, score, scores } from "../lib/shared.js";
-import { absolute } from "../lib/words.js";
 import { chip, outside, pageLink, statusTag } from "../parts/cells.js";
 import { command, nothing } from "../parts/notices.js";
+import { h, refill } from "../shared/dom.js";
+import { score, scores } from "../shared/rating.js";
+import { absolute, bare } from "../shared/text.js";
 import { tryOut } from "./what-if.js";
 
-/** @import { Child } from "../lib/element.js" */
-/** @import { Rating } from "../lib/shared.js" */
 /** @import { Context, View } from "../router.js" */
+/** @import { Child } from "../shared/dom.js" */
+/** @import { Rating } from "../shared/rating.js" */
 
 /**
  * @typedef {object} About

@@ -1,7 +1,6 @@
 // The strongest pages of a site, and the strongest sites of the index.
 
 import { viewOf } from "../lib/address.js";
-import { h } from "../lib/element.js";
 import { action, faint, pageLink } from "../parts/cells.js";
 import {
   BACKLINKS,
@@ -17,6 +16,7 @@ import {
 import { choice, PATH, toggle } from "../parts/filters.js";
 import { command, heading, nothing } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
+import { h } from "../shared/dom.js";
 
 /** @import { Column } from "../parts/table.js" */
 /** @import { Context } from "../router.js" */

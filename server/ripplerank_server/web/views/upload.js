@@ -1,13 +1,15 @@
 // Dropping a file on the page, and the importer's account of it.
 
-import { ApiError, ask } from "../lib/api.js";
-import { fill, h, icon } from "../lib/element.js";
-import { some, whole } from "../lib/words.js";
+import { ask } from "../lib/api.js";
 import { addressField } from "../parts/forms.js";
+import { icon } from "../parts/icons.js";
 import { command, explain, sentence } from "../parts/notices.js";
+import { ApiError } from "../shared/client.js";
+import { fill, h } from "../shared/dom.js";
+import { some, whole } from "../shared/format.js";
 import { tokenField } from "./sign-in.js";
 
-/** @import { Child } from "../lib/element.js" */
+/** @import { Child } from "../shared/dom.js" */
 
 const MOST_MIB = 32;
 const REJECTS_SHOWN = 5;

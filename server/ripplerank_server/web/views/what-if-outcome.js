@@ -1,12 +1,12 @@
 // What a tried change would do.
 
-import { h } from "../lib/element.js";
-import { some } from "../lib/words.js";
 import { chip, move } from "../parts/cells.js";
 import { address, DOMAIN } from "../parts/columns.js";
 import { exportButton } from "../parts/export.js";
 import { card } from "../parts/notices.js";
 import { table } from "../parts/table.js";
+import { h } from "../shared/dom.js";
+import { some } from "../shared/format.js";
 
 /** @import { Column } from "../parts/table.js" */
 

@@ -1,10 +1,12 @@
 // Try changes, and see the ratings before and after. The address holds them as `change=add SOURCE TARGET`.
 
 import { amend, viewOf } from "../lib/address.js";
-import { ApiError, ask } from "../lib/api.js";
-import { fill, h, icon } from "../lib/element.js";
+import { ask } from "../lib/api.js";
 import { addressField, submitting } from "../parts/forms.js";
+import { icon } from "../parts/icons.js";
 import { failure, heading } from "../parts/notices.js";
+import { ApiError } from "../shared/client.js";
+import { fill, h } from "../shared/dom.js";
 import { outcome } from "./what-if-outcome.js";
 
 /** @import { Context } from "../router.js" */

@@ -12,6 +12,9 @@ export const readable = (/** @type {string} */ text) =>
 /** A readable address, without the parts that make no difference to which page it is. */
 export const bare = (/** @type {string} */ url) => readable(url.replace(/^https?:\/\/(www\.)?/i, ""));
 
+/** The address with the scheme that a lookup assumes. */
+export const absolute = (/** @type {string} */ url) => (/^https?:\/\//i.test(url) ? url : `https://${url}`);
+
 /** A command that a POSIX shell splits into just these words. A host name may hold $, ; and quotes. */
 export const shellCommand = (/** @type {string[]} */ ...words) =>
   words

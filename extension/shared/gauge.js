@@ -1,11 +1,26 @@
-// A dial for one rating, which also tells how far it has moved while the popup was open.
+// A gauge shows one rating, and how far it has moved since it was first shown.
 
-import { setText } from "../lib/dom.js";
+import { drawing, h, setText } from "./dom.js";
+
+const ARC = "M16.7 83A50 50 0 1 1 103.3 83";
+
+/** Make an empty gauge, for `showGauge` to fill in. */
+export function createGauge(/** @type {string} */ label) {
+  const dial = h(
+    "div",
+    { className: "dial", role: "meter", ariaLabel: label, ariaValueMin: "0", ariaValueMax: "100" },
+    drawing("0 0 120 92", { class: "track", d: ARC }, { class: "arc", d: ARC, pathLength: "100" }),
+    h("b", "points"),
+    h("span", "band"),
+    h("span", { className: "move", title: "The change since you opened this view" }),
+  );
+  return h("div", "gauge", dial);
+}
 
 /**
  * @param {HTMLElement} gauge
- * @param {import("../lib/rating.js").Score} score
- * @param {number | null} before The value when the popup first showed this page.
+ * @param {import("./rating.js").Score} score
+ * @param {number | null} before The value when this page was first shown.
  */
 export function showGauge(gauge, { value, text, band, colour }, before) {
   gauge.classList.toggle("blank", value === null);

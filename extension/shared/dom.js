@@ -1,4 +1,4 @@
-// Builds elements. A string is always text, never markup.
+// Builds, finds and updates elements. A string is always text, never markup.
 
 /** @typedef {Node | string | false | null | undefined | Child[]} Child */
 
@@ -49,15 +49,6 @@ export function drawing(viewBox, ...paths) {
   );
 }
 
-const ICONS = {
-  open: "M8 4.5H4.5v11h11V12M11 4h5v5M16 4l-7 7",
-  download: "M10 3.5v9M6.5 9.5 10 13l3.5-3.5M4 16.5h12",
-  upload: "M10 13V4M6.5 7 10 3.5 13.5 7M4 16.5h12",
-  remove: "M5.5 5.5l9 9M14.5 5.5l-9 9",
-};
-
-export const icon = (/** @type {keyof typeof ICONS} */ name) => drawing("0 0 20 20", { d: ICONS[name] });
-
 /**
  * Like `fill`, but what is unchanged stays, with its focus and selection. So do its listeners: use it for
  * text and links.
@@ -76,4 +67,26 @@ function patch(/** @type {ChildNode} */ old, /** @type {ChildNode} */ fresh) {
   const [olds, freshes] = [[...old.childNodes], [...fresh.childNodes]];
   if (olds.length !== freshes.length) return old.replaceChildren(...freshes);
   olds.forEach((child, index) => patch(child, freshes[index]));
+}
+
+/**
+ * The element with an id, checked to be of a type.
+ * @template {Element} [T=HTMLElement]
+ * @param {string} id
+ * @param {new () => T} [type]
+ */
+export function byId(id, type) {
+  /** @type {Element | null} */
+  const element = document.querySelector(`#${id}`);
+  if (!(element instanceof (type ?? HTMLElement))) throw new TypeError(`the page lacks #${id}`);
+  return /** @type {T} */ (element);
+}
+
+/**
+ * Set an element's text. The same text is left alone, so that a selection stays and nothing is read out twice.
+ * @param {Element | null} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element && element.textContent !== text) element.textContent = text;
 }

@@ -1,4 +1,6 @@
-// Numbers, days and addresses as people read them.
+// Formats numbers and days for display.
+
+export const DAY_MS = 86_400_000;
 
 const format = (/** @type {Intl.NumberFormatOptions} */ options) => {
   const formatter = new Intl.NumberFormat("en", options);
@@ -13,6 +15,10 @@ export const signed = format({
 });
 export const percent = format({ style: "percent" });
 const hundredths = format({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const compact = format({ notation: "compact", maximumSignificantDigits: 3 });
+
+/** `1,234`, `56.7K` */
+export const count = (/** @type {number} */ number) => (number < 10_000 ? whole : compact)(number);
 
 /** A strength, which may be anything from a thousandth to millions. */
 export function strength(/** @type {number} */ value) {
@@ -35,10 +41,3 @@ const DAYS = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "
 
 /** A day in UTC, given as `2027-01-02` or in milliseconds. */
 export const day = (/** @type {string | number} */ when) => DAYS.format(new Date(when));
-
-/** The address with the scheme that a lookup assumes. */
-export const absolute = (/** @type {string} */ url) => (/^https?:\/\//i.test(url) ? url : `https://${url}`);
-
-/** The lines of pasted text that are not blank. */
-export const lines = (/** @type {string} */ text) =>
-  text.split(/[\r\n]/).flatMap((line) => line.trim() || []);

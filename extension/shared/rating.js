@@ -63,8 +63,6 @@ export function median(/** @type {number[]} */ values) {
   return sorted.length ? (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 : undefined;
 }
 
-const EXACT = new Intl.NumberFormat("en");
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
-/** `1,234`, `56.7K` */
-export const count = (/** @type {number} */ number) => (number < 10_000 ? EXACT : COMPACT).format(number);
+/** Whether a DR equals its baseline. A served rating may be 0.1 off, so that much above it counts too. */
+export const restsOnBaseline = (/** @type {Rating} */ { dr, baseline }) =>
+  baseline !== null && dr < baseline + 0.11;

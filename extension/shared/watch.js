@@ -1,10 +1,8 @@
 // Keeps the ratings of a few addresses current over /v1/watch, and reconnects by itself.
 
-import { fetchRatings, problemOf } from "../lib/api.js";
+import { fetchRatings } from "./client.js";
 
-/** @import { Answer, Problem } from "../lib/api.js" */
-/** @import { Settings } from "../lib/settings.js" */
-/** @import { State } from "../lib/state.js" */
+/** @import { Answer, Connection } from "./client.js" */
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
@@ -14,14 +12,14 @@ const ASK_AGAIN_MS = 10_000;
 const SILENCE_MS = 25_000;
 
 export class Watch {
-  #settings;
+  /** @type {Map<string, Answer>} The latest answer for each watched address. */
+  answers = new Map();
+  /** @type {unknown} While this is set, the server cannot be used and `answers` may be stale. */
+  error;
+  #connection;
   #onChange;
   /** @type {string[]} */
   #urls = [];
-  /** @type {Map<string, Answer>} */
-  #answers = new Map();
-  /** @type {Problem | undefined} */
-  #problem;
   /** @type {WebSocket | undefined} */
   #socket;
   #running = false;
@@ -30,32 +28,22 @@ export class Watch {
   #retryNow = () => {};
 
   /**
-   * @param {Settings} settings
+   * @param {Connection} connection
    * @param {() => void} onChange
    */
-  constructor(settings, onChange) {
-    this.#settings = settings;
+  constructor(connection, onChange) {
+    this.#connection = connection;
     this.#onChange = onChange;
   }
 
-  /** Replace the watched addresses, which must have passed `screen`. */
+  /** Replace the watched addresses. */
   set(/** @type {string[]} */ urls) {
     if (urls.join(" ") === this.#urls.join(" ")) return;
     this.#urls = urls;
-    this.#answers = new Map([...this.#answers].filter(([url]) => urls.includes(url)));
+    this.answers = new Map([...this.answers].filter(([url]) => urls.includes(url)));
     this.#subscribe();
     this.#retryNow();
     if (!this.#running) void this.#run();
-  }
-
-  /** @returns {State} */
-  state(/** @type {string} */ url) {
-    if (this.#problem) return { kind: "failed", problem: this.#problem };
-    const answer = this.#answers.get(url);
-    if (!answer) return { kind: "waiting" };
-    if ("error" in answer)
-      return { kind: "refused", problem: { title: "Cannot be rated", detail: answer.error } };
-    return { kind: "rated", rating: answer };
   }
 
   close() {
@@ -69,12 +57,12 @@ export class Watch {
     while (this.#urls.length && !this.#closed) {
       try {
         // A failed socket tells no cause, and browsers delay the next one by up to a minute. So ask first.
-        this.#answers = await fetchRatings(this.#settings, this.#urls);
-        this.#problem = undefined;
+        this.answers = await fetchRatings(this.#connection, this.#urls);
+        this.error = undefined;
         this.#onChange();
         if (!this.#closed) await this.#listen();
       } catch (error) {
-        this.#problem = problemOf(error);
+        this.error = error;
         this.#onChange();
       }
       await new Promise((resolve) => {
@@ -83,13 +71,13 @@ export class Watch {
       });
       this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
     }
-    this.#problem = undefined;
+    this.error = undefined;
     this.#running = false;
   }
 
   /** Take answers from a new socket, until it closes or falls silent. */
   async #listen() {
-    const socket = new WebSocket(`${this.#settings.server.replace(/^http/, "ws")}/v1/watch`);
+    const socket = new WebSocket(`${this.#connection.server.replace(/^http/, "ws")}/v1/watch`);
     this.#socket = socket;
     const asking = setInterval(() => this.#subscribe(), ASK_AGAIN_MS);
     await new Promise((resolve) => {
@@ -108,14 +96,14 @@ export class Watch {
 
   #subscribe() {
     if (this.#socket?.readyState !== WebSocket.OPEN) return;
-    this.#socket.send(JSON.stringify({ urls: this.#urls, token: this.#settings.token || undefined }));
+    this.#socket.send(JSON.stringify({ urls: this.#urls, token: this.#connection.token || undefined }));
   }
 
   #receive(/** @type {Answer} */ answer) {
     // The server will not watch for us just now. Each reconnection fetches the ratings, so we poll meanwhile.
     if ("error" in answer && !answer.url) return this.#socket?.close();
     this.#retryMs = FIRST_RETRY_MS;
-    if (this.#urls.includes(answer.url)) this.#answers.set(answer.url, answer);
+    if (this.#urls.includes(answer.url)) this.answers.set(answer.url, answer);
     // Even with no change: Firefox suspends a background page that calls none of its APIs.
     this.#onChange();
   }
