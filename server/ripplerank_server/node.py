@@ -1,5 +1,6 @@
 """What every request handler can reach."""
 
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 
 from ripplerank_ingest.identity import BadUrl, Identity, Page
@@ -12,6 +13,9 @@ from .bodies import Bodies
 from .intake import Intake
 from .settings import Settings
 from .watchers import Watchers
+
+type MainTask = Callable[[Node, str], Coroutine[None, None, None]]
+"""It is called with the service's URL once the index is loaded. The service stops when it returns."""
 
 
 class Node:

@@ -18,8 +18,7 @@ from ripplerank_scorer.channel.client import Scorer
 from . import folder
 from .dispatch import dispatch
 from .listen import url_of
-from .node import Node
-from .service import Companion, stop_signals
+from .node import MainTask, Node
 from .settings import Settings
 
 _SHUTDOWN_S = 2
@@ -32,21 +31,22 @@ async def run(
     scorer: Scorer,
     listeners: list[tuple[socket.socket, ssl.SSLContext | None]],
     url: str,
-    companion: Companion,
+    main_task: MainTask,
+    stop_signals: list[signal.Signals],
 ) -> None:
     node, stop = Node(settings, scorer), asyncio.Event()
-    for number in stop_signals():
+    for number in stop_signals:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, stop_signals())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, stop_signals)
     sys.setswitchinterval(0.0005)  # Lookups must not wait long behind a worker thread.
 
-    async def accompany() -> None:
+    async def after_loading() -> None:
         await scorer.until(lambda _: True)
         gc.freeze()
         gc.set_threshold(10_000)  # The usual 700 is less than a few dozen requests hold while they wait.
         watching = asyncio.create_task(node.watchers.run(node.opened()[1]))
         try:
-            await companion(node, url)
+            await main_task(node, url)
         finally:
             watching.cancel()
 
@@ -55,15 +55,15 @@ async def run(
     runner = await _listen(node, listeners)
     local = url_of(listeners[-1][0], secure=False)
     folder.write_note(settings.data, folder.Running(local, node.access.owner_token, os.getpid()))
-    beside, stopping = asyncio.create_task(accompany()), asyncio.create_task(stop.wait())
-    await asyncio.wait([scoring, beside, stopping], return_when=asyncio.FIRST_COMPLETED)
+    main, stopping = asyncio.create_task(after_loading()), asyncio.create_task(stop.wait())
+    await asyncio.wait([scoring, main, stopping], return_when=asyncio.FIRST_COMPLETED)
 
     folder.remove_note(settings.data)
-    beside.cancel()
+    main.cancel()
     node.watchers.close()
     await runner.cleanup()
     scorer.stop()
-    outcomes = await asyncio.gather(scoring, beside, return_exceptions=True)
+    outcomes = await asyncio.gather(scoring, main, return_exceptions=True)
     for outcome in outcomes:
         if isinstance(outcome, Exception):
             raise outcome

@@ -4,8 +4,7 @@ import contextlib
 import os
 import resource
 import signal
-from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import uvloop
 
@@ -19,19 +18,19 @@ from .listen import bind, tls_context, url_of
 from .settings import DEFAULT_HOST, Settings
 
 if TYPE_CHECKING:
-    from .node import Node
-
-Companion = Callable[["Node", str], Coroutine[Any, Any, None]]
-"""Runs beside the service, given its address, once the index is loaded. The service ends when it returns."""
+    from .node import MainTask
 
 
-def serve(settings: Settings, companion: Companion) -> None:
+def serve(settings: Settings, main_task: MainTask) -> None:
     """Serve until SIGINT or SIGTERM, and leave no process behind. Raises `CannotRun`."""
     check_settings(settings)
     tls = tls_context(settings)
     _allow_many_sockets()
+    stop_signals = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # `nohup` ignores it, and so must the service.
+        stop_signals.append(signal.SIGHUP)
     # Until the scorer starts, nothing needs saving.
-    for number in stop_signals():
+    for number in stop_signals:
         signal.signal(number, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         public = stack.enter_context(bind(settings.host, settings.port))
@@ -44,20 +43,15 @@ def serve(settings: Settings, companion: Companion) -> None:
         stack.callback(remove_memory_folders, settings.data)
         stack.callback(folder.remove_note, settings.data)
         # An interrupt would now lose track of the child, or break an import. It waits for the event loop.
-        signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals())
+        signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals)
         start = Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka)
         scorer = Scorer(start, lock, settings.stall_timeout_s)
         stack.callback(scorer.kill)
 
         from .running import run  # Loads numba, while the scorer's process does the same.
 
-        uvloop.run(run(settings, scorer, listeners, url_of(public, secure=bool(tls)), companion))
-
-
-def stop_signals() -> list[signal.Signals]:
-    """A closed terminal stops the service cleanly too, unless it runs under `nohup`."""
-    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
-    return [signal.SIGINT, signal.SIGTERM, *hangup]
+        url = url_of(public, secure=bool(tls))
+        uvloop.run(run(settings, scorer, listeners, url, main_task, stop_signals))
 
 
 def _allow_many_sockets() -> None:

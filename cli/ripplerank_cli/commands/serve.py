@@ -101,7 +101,7 @@ def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options
     }
     set_up_logging(as_json=log_json)
 
-    async def companion(node: Node, url: str) -> None:
+    async def main_task(node: Node, url: str) -> None:
         if demo:
             from ..demo import run_demo
 
@@ -114,7 +114,7 @@ def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options
             data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ripplerank-demo-")))
         settings = Settings(data, kafka=KafkaSettings(kafka, **of_kafka) if kafka else None, **options)
         try:
-            serve(settings, companion)
+            serve(settings, main_task)
         except CannotRun as error:
             if not log_json:
                 raise
