@@ -21,6 +21,14 @@ _REPORTS = {name.replace("_", "-"): name for name in reports.NAMES}
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # The markers in pyproject.toml install the service's libraries on these platforms only.
+        if not (sys.platform == "linux" or (sys.platform == "darwin" and os.uname().machine == "arm64")):
+            raise click.ClickException(
+                "this command runs only on Linux and on Macs with Apple silicon; use WSL on Windows, or Docker"
+            )
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_MODULES | _REPORTS)
 

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import urllib.request
 import venv
 import zipfile
 
 import pytest
 from numba.core.caching import UserProvidedCacheLocator
+from packaging.requirements import Requirement
 
 from ripplerank_scorer.native.jit import CACHE
 from ripplerank_scorer.runtime.warm import compile_once
@@ -74,3 +76,39 @@ def test_an_install_imports_looks_up_and_serves_its_page_and_extension(tmp_path,
         finally:
             serving.terminate()
     assert serving.returncode == 0
+
+
+# The libraries that are loaded first would look for Windows' own modules if they saw its name.
+AS_ON_PLATFORM = """
+import click, msgspec, os, sys, types
+_, sys.platform, machine, *missing = sys.argv
+os.uname = lambda: types.SimpleNamespace(machine=machine)
+sys.modules.update(dict.fromkeys(missing))
+from ripplerank_cli.main import main
+main(["serve", "--help"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("platform", "machine", "supported"),
+    [
+        ("linux", "aarch64", True),
+        ("darwin", "arm64", True),
+        ("darwin", "x86_64", False),
+        ("win32", "AMD64", False),
+    ],
+)
+def test_where_the_services_libraries_are_left_out_the_command_says_what_to_use(platform, machine, supported):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    environment = {"sys_platform": platform, "platform_machine": machine}
+    needs = map(Requirement, project["dependencies"])
+    missing = {need.name for need in needs if need.marker and not need.marker.evaluate(environment)}
+    assert missing == (set() if supported else {"numba", "pyarrow", "rocksdict", "uvloop"})
+
+    missing |= {"fcntl", "resource"} if platform == "win32" else set()
+    command = [sys.executable, "-c", AS_ON_PLATFORM, platform, machine, *missing]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == (0 if supported else 1)
+    assert ["WSL" in line and "Docker" in line for line in result.stderr.splitlines()] == (
+        [] if supported else [True]
+    )
