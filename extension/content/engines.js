@@ -1,11 +1,11 @@
-// Where each search engine keeps its organic results.
+// Finds the organic results on each search engine's page.
 
 /* exported findResults */
 
 /**
  * @typedef {object} Engine
  * @property {RegExp} host
- * @property {string} list Holds the results. The strip goes before it.
+ * @property {string} list Holds the results. The summary goes before it.
  * @property {string} title A result's title, in or around its link. It matches no advertisement.
  * @property {string} result The nearest such ancestor of a title is the result's box.
  * @property {string} displayed The address as the result displays it.
@@ -43,7 +43,7 @@ const ENGINES = [
   },
 ];
 
-/** The page's list of results, and its organic results by their boxes, in the order shown. */
+/** Return the list's element, and a map from each organic result's element to its data, in page order. */
 function findResults() {
   /** @type {Map<Element, import("../worker/overlays.js").Result>} */
   const results = new Map();

@@ -6,7 +6,7 @@
 void (async () => {
   const UNFOLLOWED = /(^|[\s,])(nofollow|ugc|sponsored)($|[\s,])/i;
   const OUTLINES = { followed: "2px solid #16a34a", unfollowed: "2px dashed #e11d48" };
-  const SETTLE_MS = 250;
+  const DEBOUNCE_MS = 250;
 
   const scope = /** @type {{ linkOverlay?: AbortController }} */ (globalThis);
   if (scope.linkOverlay?.signal.aborted === false) return scope.linkOverlay.abort();
@@ -40,7 +40,7 @@ void (async () => {
   body.popover = "manual";
   body.showPopover();
 
-  let scanning = 0;
+  let scanTimer = 0;
   let frame = 0;
   const visibility = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
@@ -49,14 +49,14 @@ void (async () => {
     void rate();
   });
   const changes = new MutationObserver(() => {
-    scanning ||= setTimeout(scan, SETTLE_MS);
+    scanTimer ||= setTimeout(scan, DEBOUNCE_MS);
   });
   changes.observe(document.body, { childList: true, subtree: true, attributeFilter: ["href", "rel"] });
   addEventListener("scroll", place, { signal, capture: true, passive: true });
   addEventListener("resize", place, { signal });
   addEventListener("keydown", ({ key }) => key === "Escape" && overlay.abort(), { signal });
   signal.addEventListener("abort", () => {
-    clearTimeout(scanning);
+    clearTimeout(scanTimer);
     changes.disconnect();
     visibility.disconnect();
     for (const link of inView.keys()) unmark(link);
@@ -65,7 +65,7 @@ void (async () => {
   scan();
 
   function scan() {
-    scanning = 0;
+    scanTimer = 0;
     const here = location.href.split("#")[0];
     const links = new Set(
       [...document.querySelectorAll("a")].filter(
@@ -75,9 +75,9 @@ void (async () => {
           !(external.checked && link.host === location.host),
       ),
     );
-    const passingNothing = [...links].filter((link) => UNFOLLOWED.test(link.rel)).length;
-    followed.textContent = `${(links.size - passingNothing).toLocaleString("en")} followed`;
-    unfollowed.textContent = `${passingNothing.toLocaleString("en")} unfollowed`;
+    const unfollowedCount = [...links].filter((link) => UNFOLLOWED.test(link.rel)).length;
+    followed.textContent = `${(links.size - unfollowedCount).toLocaleString("en")} followed`;
+    unfollowed.textContent = `${unfollowedCount.toLocaleString("en")} unfollowed`;
     for (const [link, seenAs] of observed) {
       if (links.has(link) && seenAs === `${link.href} ${link.rel}`) continue;
       observed.delete(link);
@@ -94,7 +94,7 @@ void (async () => {
   function mark(/** @type {HTMLAnchorElement} */ link) {
     unmark(link);
     const label = labels.appendChild(h("span", "label"));
-    // A finished animation styles the link without a change to the page's markup or layout.
+    // A finished animation styles the link without changing the page's markup or layout.
     const outline = link.animate(
       { outline: OUTLINES[UNFOLLOWED.test(link.rel) ? "unfollowed" : "followed"] },
       { fill: "forwards" },

@@ -1,11 +1,11 @@
-// What both overlays draw with. Content scripts are classic scripts that share one scope: as modules they would
-// have to be web-accessible, which lets any site detect the extension. This one may be injected twice, so it
-// declares functions only.
+// Helpers for both overlays. Content scripts are classic scripts that share one scope, because modules would have to
+// be web-accessible, which lets any site detect the extension. This file may be injected twice, so it declares only
+// functions.
 
 /* exported ask, button, chip, createPanel, h */
 
 /**
- * Ask the worker. Never rejects.
+ * Send a message to the worker and return its reply. This never rejects.
  * @param {import("../worker/main.js").Question} question
  * @returns {Promise<{ value?: any, problem?: import("../lib/problems.js").Problem }>}
  */
@@ -18,7 +18,7 @@ async function ask(question) {
 }
 
 /**
- * An element with classes and children. Strings become text, never markup.
+ * Make an element with classes and children. Strings become text, never markup.
  * @param {string} tag
  * @param {string} className
  * @param {(Node | string)[]} children
@@ -54,7 +54,7 @@ function chip(name, { text, band, colour }) {
 }
 
 /**
- * A place to draw in. The root is closed, so the page can neither style it nor read the ratings in it.
+ * Make a panel in a closed shadow root, so that the page can neither style it nor read its ratings.
  * @param {string} styles
  * @param {string} className
  */
@@ -64,7 +64,7 @@ function createPanel(styles, className) {
   // Firefox exempts a style from the page's security policy only if its text was set in this way.
   const style = Object.assign(document.createElement("style"), { textContent: styles });
   host.attachShadow({ mode: "closed" }).append(style, body);
-  // A click on a result's box opens the result, and a click on ours must not.
+  // A click inside a result opens that result, and a click on the panel must not.
   host.addEventListener("click", (event) => event.stopPropagation());
   return { host, body };
 }

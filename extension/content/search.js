@@ -1,16 +1,16 @@
-// Ratings under each organic search result, and a strip that sums them up.
+// Shows ratings under each organic search result, and a summary above the list.
 
 /* global ask, button, chip, createPanel, findResults, h */
 
 (() => {
-  /** @typedef {import("../worker/overlays.js").Report} Report */
+  /** @typedef {import("../worker/overlays.js").RatedResults} RatedResults */
 
-  const SETTLE_MS = 100;
+  const DEBOUNCE_MS = 100;
 
   let styles = "";
   /** @type {Map<Element, ReturnType<typeof createPanel>>} Keyed by a result's box, or by the list. */
   const panels = new Map();
-  /** @type {{ question: string, value?: Report | null, problem?: import("../lib/problems.js").Problem }} */
+  /** @type {{ question: string, value?: RatedResults | null, problem?: import("../lib/problems.js").Problem }} */
   let latest = { question: "" };
   let scheduled = false;
   let updates = Promise.resolve();
@@ -26,14 +26,14 @@
   });
   updates = update();
 
-  /** Results arrive in bursts of changes. Wait for the burst, so that it takes one request. */
+  /** Results arrive as a burst of changes. Wait for it to end, so that one request rates them all. */
   function schedule() {
     if (scheduled) return;
     scheduled = true;
     setTimeout(() => {
       scheduled = false;
       updates = updates.then(update);
-    }, SETTLE_MS);
+    }, DEBOUNCE_MS);
   }
 
   function refresh() {

@@ -1,4 +1,4 @@
-// The one gate between an address in the browser and the server.
+// Every address is checked here before it is sent to the server.
 
 /** @import { Settings } from "./settings.js" */
 
@@ -6,16 +6,16 @@
 
 const MAX_URL_BYTES = 8 * 1024;
 const PRIVATE_NAME = /^[^.]*$|\.(localhost|local|localdomain|internal|intranet|lan|home|corp|arpa|onion)$/;
-// Unspecified and loopback, IPv4-mapped, unique local, then link-local and site-local.
+// This matches unspecified, loopback, IPv4-mapped, unique local, link-local and site-local addresses.
 const PRIVATE_IPV6 = /^\[(::1?\]|::ffff:|f[cd][\da-f]{2}:|fe[89a-f][\da-f]:)/;
 
 /**
- * What may be sent for an address, or why nothing may.
+ * Return the part of an address that may be sent, or the reason why none may.
  * @param {string} address
  * @param {Settings} settings
  * @returns {{ url: string, reason?: undefined } | { url?: undefined, reason: Reason }}
  */
-export function screen(address, settings) {
+export function checkUrl(address, settings) {
   const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol)) return { reason: "not-web" };
   const host = url.hostname.replace(/(?<!\.)\.+$/, "");
@@ -27,7 +27,7 @@ export function screen(address, settings) {
   return url.href.length > MAX_URL_BYTES ? { reason: "too-long" } : { url: url.href };
 }
 
-/** Whether a host, as `URL` spells it, is this machine or on a private network. */
+/** Whether a host, in the form that `URL` gives, is this machine or on a private network. */
 export function isPrivateHost(/** @type {string} */ host) {
   if (host.startsWith("[")) return PRIVATE_IPV6.test(host);
   if (!/^[\d.]+$/.test(host)) return PRIVATE_NAME.test(host);

@@ -1,4 +1,4 @@
-// What the user can set, how it is kept, and how typed values become settings.
+// Stores the user's settings, and parses what is typed into the options page.
 
 import { isPrivateHost } from "./privacy.js";
 
@@ -20,7 +20,7 @@ export const DEFAULTS = {
   overlay: true,
 };
 
-// Local storage, since synced storage would hand the token and the ignored sites to the browser's maker.
+// Synced storage would send the token and the ignored sites to the browser's vendor.
 const storage = chrome.storage.local;
 
 /** @returns {Promise<Settings>} */
@@ -29,13 +29,13 @@ export const loadSettings = () => storage.get({ ...DEFAULTS });
 /** @param {Partial<Settings>} changes */
 export const saveSettings = (changes) => storage.set(changes);
 
-/** The host permission that reaching a server takes. Firefox's patterns cannot name a port. */
+/** Return the host permission that a server needs. Firefox's patterns cannot name a port. */
 export function accessTo(/** @type {string} */ server) {
   const { protocol, hostname } = new URL(server);
   return { origins: [`${protocol}//${hostname}/*`] };
 }
 
-/** A typed server address as a setting. Throws an error that names the mend. */
+/** Parse a server's address. Throws an error that says how to fix it. */
 export function parseServer(/** @type {string} */ typed) {
   const text = typed.trim() || DEFAULTS.server;
   const hasScheme = text.includes("://");
@@ -50,7 +50,7 @@ export function parseServer(/** @type {string} */ typed) {
   return url.origin + url.pathname.replace(/(?<!\/)\/+$/, "");
 }
 
-/** A pasted token as a setting. Throws an error that names the mend. */
+/** Parse a token. Throws an error that says how to fix it. */
 export function parseToken(/** @type {string} */ typed) {
   const token = typed.trim();
   if (/[^ -~]/.test(token)) {
@@ -59,7 +59,7 @@ export function parseToken(/** @type {string} */ typed) {
   return token;
 }
 
-/** Typed sites, as names, wildcards or whole addresses, as host names. Throws an error that names the mend. */
+/** Parse names, wildcards and URLs into host names. Throws an error that says how to fix a bad one. */
 export function parseSites(/** @type {string} */ typed) {
   const hosts = (typed.match(/[^\s,;]+/g) ?? []).map((site) => {
     const bare = site.replace(/^(https?:\/\/)?(\*?\.)?/i, "");

@@ -1,4 +1,4 @@
-// What the toolbar knows about a tab. The worker decides it; the icon and the popup show it.
+// A tab's state is worked out by the worker, and shown by the icon and the popup.
 
 /** @import { Rating } from "../shared/rating.js" */
 /** @import { Reason } from "./privacy.js" */
@@ -9,7 +9,7 @@
  *   | { kind: "waiting" }
  *   | { kind: "withheld", reason: Reason }
  *   | { kind: "refused" | "failed", problem: Problem }} State
- * `refused` is the server's verdict on one address, `failed` is trouble with the server itself.
+ * `refused` means that the server rejected this address, and `failed` that the server cannot be used.
  */
 
 /** @typedef {{ tabId: number, address: string, state: State }} TabState */
@@ -29,8 +29,8 @@ const WITHHELD = {
   },
 };
 
-/** Why a tab has no rating. */
-export function explain(/** @type {Exclude<State, { kind: "rated" }>} */ state) {
+/** Say why a tab has no rating. */
+export function whyUnrated(/** @type {Exclude<State, { kind: "rated" }>} */ state) {
   if (state.kind === "waiting") return { title: "Looking up…", detail: "" };
   return state.kind === "withheld" ? WITHHELD[state.reason] : state.problem;
 }

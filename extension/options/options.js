@@ -13,7 +13,7 @@ import {
 } from "../lib/settings.js";
 import { fetchRatings } from "../shared/client.js";
 import { byId } from "../shared/dom.js";
-import { some } from "../shared/format.js";
+import { plural } from "../shared/format.js";
 
 const server = byId("server", HTMLInputElement);
 const token = byId("token", HTMLInputElement);
@@ -39,7 +39,7 @@ ignored.onchange = () => byId("privacy", HTMLFormElement).requestSubmit();
 onSubmit("privacy", async () => {
   const sites = parseSites(ignored.value);
   await saveSettings({ ignored: sites });
-  return `Saved. Ignoring ${some(sites.length, "site")}.`;
+  return `Saved. Ignoring ${plural(sites.length, "site")}.`;
 });
 
 onSubmit("connection", async () => {
@@ -69,7 +69,7 @@ onSubmit("connection", async () => {
 });
 
 /**
- * Run an action when a form is submitted, and show its words or its error beside the button.
+ * Run an action when a form is submitted, and show its message or error beside the button.
  * @param {string} form
  * @param {() => Promise<string>} action
  */

@@ -1,9 +1,9 @@
-// The popup's history and strongest backlinks, which take requests of their own.
+// Loads the popup's history and strongest backlinks, which need requests of their own.
 
 import { privateRequest } from "../shared/client.js";
 import { byId, setText } from "../shared/dom.js";
 import { score } from "../shared/rating.js";
-import { bare } from "../shared/text.js";
+import { shortUrl } from "../shared/text.js";
 import { pageView } from "./explorer.js";
 import { showHistory } from "./history.js";
 
@@ -11,7 +11,7 @@ import { showHistory } from "./history.js";
 /** @typedef {{ source: string, ur: number, dr: number, anchor: string | null, passes: number }} Backlink */
 
 // A page's rating can change many times a second, and reports cost the server more than lookups do.
-const REST_MS = 1000;
+const PAUSE_MS = 1000;
 
 /** @type {{ settings: Settings, url: string, internal: boolean } | undefined} */
 let wanted;
@@ -19,7 +19,7 @@ let shownUrl = "";
 let loading = false;
 
 /**
- * Load and show a page's details. Without them the rest of the popup stands.
+ * Load and show a page's details. If that fails, the rest of the popup still works.
  * @param {Settings} settings
  * @param {import("../shared/rating.js").Rating} rating
  */
@@ -43,7 +43,7 @@ export async function showDetails(settings, { url, known, backlinks }) {
     showHistory(overview?.history ?? []);
     setText(byId("strongest-title"), page.internal ? "Strongest internal links" : "Strongest backlinks");
     showBacklinks(page.settings.server, links?.rows ?? []);
-    await new Promise((resolve) => setTimeout(resolve, REST_MS));
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }
   loading = false;
 }
@@ -63,7 +63,7 @@ function showBacklinks(server, backlinks) {
     const link = row.querySelector("a");
     link?.setAttribute("href", pageView(server, backlink.source));
     link?.setAttribute("title", backlink.source);
-    setText(link, bare(backlink.source));
+    setText(link, shortUrl(backlink.source));
     setText(row.querySelector("bdi"), backlink.anchor ? `“${backlink.anchor}”` : "");
     for (const [column, name] of /** @type {const} */ (["ur", "dr"]).entries()) {
       const cell = row.querySelectorAll("b")[column];

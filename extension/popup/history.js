@@ -1,13 +1,13 @@
-// A small chart of each rating's past, under its gauge.
+// Draws a small chart of each rating's history, under its gauge.
 
 import { byId, setText } from "../shared/dom.js";
 import { DAY_MS } from "../shared/format.js";
 import { score } from "../shared/rating.js";
 
-// In the charts' own units. The last value gets a stretch of its own past `today`, so that it can be seen.
+// These are in SVG units. The line runs on past `today`, so that the last value can be seen.
 const CHART = { today: 152, right: 160, middle: 16, swing: 28, bottom: 36 };
-// Filling the chart's height with a move of a point or two would make it look like a leap.
-const LEAST_RANGE = 5;
+// Without a minimum range, a change of a point or two would fill the chart and look large.
+const MIN_RANGE = 5;
 
 /** @param {{ day: string, ur: number, dr: number }[]} history Oldest first, and ending today. */
 export function showHistory(history) {
@@ -20,8 +20,8 @@ export function showHistory(history) {
   for (const name of /** @type {const} */ (["ur", "dr"])) {
     const values = history.map((point) => point[name]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
-    const scale = CHART.swing / Math.max(high - low, LEAST_RANGE);
-    const centre = Math.max((low + high) / 2, LEAST_RANGE / 2);
+    const scale = CHART.swing / Math.max(high - low, MIN_RANGE);
+    const centre = Math.max((low + high) / 2, MIN_RANGE / 2);
     const ys = values.map((value) => CHART.middle - scale * (value - centre));
     // A rating holds its value until the next point, so the line steps.
     const steps = ys.map((y, index) => `H${(offsets[index] / days) * CHART.today}V${y}`);

@@ -1,12 +1,12 @@
-// The popup shows what the worker knows about its window's front tab, for as long as it is open.
+// The popup shows what the worker knows about its window's active tab, for as long as it is open.
 
 import { DEFAULTS, loadSettings, parseSites, saveSettings } from "../lib/settings.js";
-import { explain } from "../lib/state.js";
+import { whyUnrated } from "../lib/state.js";
 import { byId, setText } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { createGauge, showGauge } from "../shared/gauge.js";
 import { caption, restsOnBaseline, scores } from "../shared/rating.js";
-import { bare, readable, shellCommand } from "../shared/text.js";
+import { readableUrl, shellCommand, shortUrl } from "../shared/text.js";
 import { showDetails } from "./details.js";
 import { pageView, siteView } from "./explorer.js";
 
@@ -54,15 +54,15 @@ function show(/** @type {TabState} */ latest) {
   const { state } = tab;
   const page = /^https?:/.test(tab.address) ? new URL(tab.address) : undefined;
   setText(byId("host"), page?.host ?? "Ripplerank");
-  setText(byId("path"), page ? readable(page.pathname + page.search) : "");
+  setText(byId("path"), page ? readableUrl(page.pathname + page.search) : "");
   byId("ignore").hidden = state.kind === "withheld";
   byId("rated").hidden = state.kind !== "rated";
   byId("unrated").hidden = state.kind === "rated";
   if (state.kind === "rated") return showRating(state.rating);
 
-  const { title, detail } = explain(state);
+  const { title, detail } = whyUnrated(state);
   setText(byId("problem"), title);
-  setText(byId("mend"), detail);
+  setText(byId("fix"), detail);
   setText(byId("announcement"), title);
   byId("unrated").className = state.kind;
   byId("open-options").hidden = !detail.includes("options");
@@ -87,7 +87,7 @@ function showRating(/** @type {Rating} */ rating) {
   byId("redirect").hidden = !rating.redirects_to;
   if (rating.redirects_to) {
     const target = byId("redirect-target", HTMLAnchorElement);
-    setText(target, bare(rating.redirects_to));
+    setText(target, shortUrl(rating.redirects_to));
     target.href = pageView(settings.server, rating.redirects_to);
   }
 

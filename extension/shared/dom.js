@@ -23,21 +23,21 @@ export function h(tag, properties, ...children) {
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
-  element.replaceChildren(...nodes(children));
+  element.replaceChildren(...flatten(children));
   return element;
 }
 
 /** @returns {(Node | string)[]} */
-function nodes(/** @type {Child} */ child) {
-  return Array.isArray(child) ? child.flatMap(nodes) : child ? [child] : [];
+function flatten(/** @type {Child} */ child) {
+  return Array.isArray(child) ? child.flatMap(flatten) : child ? [child] : [];
 }
 
 /**
- * A drawing made of paths.
+ * Make an SVG image from paths.
  * @param {string} viewBox
  * @param {Record<string, string>[]} paths The attributes of each.
  */
-export function drawing(viewBox, ...paths) {
+export function svg(viewBox, ...paths) {
   const make = (/** @type {string} */ tag, /** @type {Record<string, string>} */ attributes) => {
     const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -50,27 +50,27 @@ export function drawing(viewBox, ...paths) {
 }
 
 /**
- * Like `fill`, but what is unchanged stays, with its focus and selection. So do its listeners: use it for
- * text and links.
+ * Work like `fill`, but keep unchanged nodes with their focus and selection. They keep their old listeners too, so
+ * use this only for text and links.
  * @param {Element} element
  * @param {Child[]} children
  */
-export function refill(element, ...children) {
+export function patch(element, ...children) {
   const fresh = /** @type {Element} */ (element.cloneNode());
-  patch(element, fill(fresh, children));
+  patchNode(element, fill(fresh, children));
 }
 
-function patch(/** @type {ChildNode} */ old, /** @type {ChildNode} */ fresh) {
+function patchNode(/** @type {ChildNode} */ old, /** @type {ChildNode} */ fresh) {
   if (old.isEqualNode(fresh)) return;
   if (!(old instanceof Element) || !old.cloneNode().isEqualNode(fresh.cloneNode()))
     return old.replaceWith(fresh);
-  const [olds, freshes] = [[...old.childNodes], [...fresh.childNodes]];
-  if (olds.length !== freshes.length) return old.replaceChildren(...freshes);
-  olds.forEach((child, index) => patch(child, freshes[index]));
+  const [oldChildren, freshChildren] = [[...old.childNodes], [...fresh.childNodes]];
+  if (oldChildren.length !== freshChildren.length) return old.replaceChildren(...freshChildren);
+  oldChildren.forEach((child, index) => patchNode(child, freshChildren[index]));
 }
 
 /**
- * The element with an id, checked to be of a type.
+ * Find an element by its id, and check its type.
  * @template {Element} [T=HTMLElement]
  * @param {string} id
  * @param {new () => T} [type]
@@ -83,7 +83,7 @@ export function byId(id, type) {
 }
 
 /**
- * Set an element's text. The same text is left alone, so that a selection stays and nothing is read out twice.
+ * Set an element's text only if it differs, so that a selection stays and screen readers do not repeat it.
  * @param {Element | null} element
  * @param {string} text
  */

@@ -7,7 +7,7 @@ const format = (/** @type {Intl.NumberFormatOptions} */ options) => {
   return (/** @type {number} */ number) => formatter.format(number).replace("-", "−");
 };
 
-export const whole = format({ maximumFractionDigits: 0 });
+export const integer = format({ maximumFractionDigits: 0 });
 export const signed = format({
   minimumFractionDigits: 1,
   maximumFractionDigits: 1,
@@ -18,26 +18,26 @@ const hundredths = format({ minimumFractionDigits: 2, maximumFractionDigits: 2 }
 const compact = format({ notation: "compact", maximumSignificantDigits: 3 });
 
 /** `1,234`, `56.7K` */
-export const count = (/** @type {number} */ number) => (number < 10_000 ? whole : compact)(number);
+export const count = (/** @type {number} */ number) => (number < 10_000 ? integer : compact)(number);
 
-/** A strength, which may be anything from a thousandth to millions. */
+/** Format a strength, which may be anything from a thousandth to millions. */
 export function strength(/** @type {number} */ value) {
   const size = Math.abs(value);
   if (size > 0 && size < 0.005) return value < 0 ? "−0.00" : "<0.01";
-  return size >= 1000 ? whole(value) : hundredths(value);
+  return size >= 1000 ? integer(value) : hundredths(value);
 }
 
 /** `1 page`, `1,200 pages` */
-export const some = (/** @type {number} */ number, /** @type {string} */ noun) =>
-  `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const plural = (/** @type {number} */ number, /** @type {string} */ noun) =>
+  `${integer(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
 /** @type {Record<string, string>} */
-const ENDINGS = { one: "st", two: "nd", few: "rd", other: "th" };
+const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
 
-export const nth = (/** @type {number} */ place) => whole(place) + ENDINGS[ORDINALS.select(place)];
+export const ordinal = (/** @type {number} */ place) => integer(place) + SUFFIXES[ORDINALS.select(place)];
 
 const DAYS = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 
-/** A day in UTC, given as `2027-01-02` or in milliseconds. */
+/** Format a day in UTC, given as `2027-01-02` or in milliseconds. */
 export const day = (/** @type {string | number} */ when) => DAYS.format(new Date(when));

@@ -1,6 +1,6 @@
 // A gauge shows one rating, and how far it has moved since it was first shown.
 
-import { drawing, h, setText } from "./dom.js";
+import { h, setText, svg } from "./dom.js";
 
 const ARC = "M16.7 83A50 50 0 1 1 103.3 83";
 
@@ -9,7 +9,7 @@ export function createGauge(/** @type {string} */ label) {
   const dial = h(
     "div",
     { className: "dial", role: "meter", ariaLabel: label, ariaValueMin: "0", ariaValueMax: "100" },
-    drawing("0 0 120 92", { class: "track", d: ARC }, { class: "arc", d: ARC, pathLength: "100" }),
+    svg("0 0 120 92", { class: "track", d: ARC }, { class: "arc", d: ARC, pathLength: "100" }),
     h("b", "points"),
     h("span", "band"),
     h("span", { className: "move", title: "The change since you opened this view" }),

@@ -1,4 +1,4 @@
-// How a rating is shown: whole points, a band and its colour, or a dash where the index knows nothing.
+// A rating is shown as whole points in its band's colour, or as a dash if the index knows nothing.
 
 /**
  * @typedef {object} Rating
@@ -21,7 +21,7 @@
  * @property {number | null} value Null where there is no rating.
  * @property {string} text
  * @property {string} band
- * @property {string} colour Dark enough for white text; "" where there is no rating.
+ * @property {string} colour It is dark enough for white text, or "" where there is no rating.
  */
 
 const BANDS = [
@@ -41,8 +41,8 @@ export function score(/** @type {number | null} */ value) {
 }
 
 /**
- * A rating's UR and DR. An unknown page has a UR only if it is a home page that a baseline lifts, and a DR
- * only if a link or a baseline rates its site.
+ * Return a rating's UR and DR for display. An unknown page has a UR only if it is a home page that a baseline lifts,
+ * and a DR only if a link or a baseline rates its site.
  */
 export function scores(/** @type {Rating} */ rating) {
   const siteKnown = rating.known || rating.dr > 0 || rating.site_ref_domains > 0 || rating.baseline !== null;
@@ -57,7 +57,6 @@ export function caption(/** @type {{ ur: Score, dr: Score }} */ { ur, dr }) {
   return `UR ${ur.text} · DR ${dr.text}`;
 }
 
-/** The middle one of some ratings. */
 export function median(/** @type {number[]} */ values) {
   const sorted = values.toSorted((a, b) => a - b);
   return sorted.length ? (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 : undefined;

@@ -1,21 +1,22 @@
-// Addresses as people read them, and words as a shell reads them.
+// Formats URLs for display, and commands for a shell.
 
 const ESCAPED_CHARACTER = /%[c-f][\da-f](%[89ab][\da-f])+/gi;
 
-/** With the escaped letters of any alphabet spelled out. Controls and spaces, which could mislead, stay escaped. */
-export const readable = (/** @type {string} */ text) =>
+/** Decode escaped letters of any alphabet. Controls and spaces could mislead, so they stay escaped. */
+export const readableUrl = (/** @type {string} */ text) =>
   text.replace(ESCAPED_CHARACTER, (escaped) => {
     const character = new URLSearchParams(`c=${escaped}`).get("c") ?? "";
     return /^(?!\p{DI})[\p{L}\p{M}\p{N}]$/u.test(character) ? character : escaped;
   });
 
-/** A readable address, without the parts that make no difference to which page it is. */
-export const bare = (/** @type {string} */ url) => readable(url.replace(/^https?:\/\/(www\.)?/i, ""));
+/** Make a URL readable, and drop its scheme and `www.`, which do not change which page it is. */
+export const shortUrl = (/** @type {string} */ url) => readableUrl(url.replace(/^https?:\/\/(www\.)?/i, ""));
 
-/** The address with the scheme that a lookup assumes. */
-export const absolute = (/** @type {string} */ url) => (/^https?:\/\//i.test(url) ? url : `https://${url}`);
+/** Add the scheme that a lookup assumes, if the URL has none. */
+export const absoluteUrl = (/** @type {string} */ url) =>
+  /^https?:\/\//i.test(url) ? url : `https://${url}`;
 
-/** A command that a POSIX shell splits into just these words. A host name may hold $, ; and quotes. */
+/** Quote and join words for a POSIX shell. Even a host name may hold $, ; and quotes. */
 export const shellCommand = (/** @type {string[]} */ ...words) =>
   words
     .map((word) => (/^[\w:/.@%+=,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))

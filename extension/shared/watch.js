@@ -5,11 +5,11 @@ import { fetchRatings } from "./client.js";
 /** @import { Answer, Connection } from "./client.js" */
 
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 5000;
-// Asking again keeps the worker running, which the browser stops after 30 s without a message. Silence in
-// reply shows a connection that sleep or a network change broke.
-const ASK_AGAIN_MS = 10_000;
-const SILENCE_MS = 25_000;
+const MAX_RETRY_MS = 5000;
+// The browser stops a worker after 30 s without a message, so the subscription is repeated. If no reply comes, sleep
+// or a network change has broken the connection.
+const KEEP_ALIVE_MS = 10_000;
+const IDLE_TIMEOUT_MS = 25_000;
 
 export class Watch {
   /** @type {Map<string, Answer>} The latest answer for each watched address. */
@@ -56,7 +56,7 @@ export class Watch {
     this.#running = true;
     while (this.#urls.length && !this.#closed) {
       try {
-        // A failed socket tells no cause, and browsers delay the next one by up to a minute. So ask first.
+        // Try HTTP first: a failed socket gives no cause, and browsers delay the next by up to a minute.
         this.answers = await fetchRatings(this.#connection, this.#urls);
         this.error = undefined;
         this.#onChange();
@@ -69,28 +69,28 @@ export class Watch {
         this.#retryNow = () => resolve(undefined);
         setTimeout(resolve, this.#retryMs);
       });
-      this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+      this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);
     }
     this.error = undefined;
     this.#running = false;
   }
 
-  /** Take answers from a new socket, until it closes or falls silent. */
+  /** Receive answers on a new socket, until it closes or times out. */
   async #listen() {
     const socket = new WebSocket(`${this.#connection.server.replace(/^http/, "ws")}/v1/watch`);
     this.#socket = socket;
-    const asking = setInterval(() => this.#subscribe(), ASK_AGAIN_MS);
+    const keepAlive = setInterval(() => this.#subscribe(), KEEP_ALIVE_MS);
     await new Promise((resolve) => {
-      let silence = setTimeout(resolve, SILENCE_MS);
+      let idleTimer = setTimeout(resolve, IDLE_TIMEOUT_MS);
       socket.onopen = () => (this.#closed ? socket.close() : this.#subscribe());
       socket.onclose = resolve;
       socket.onmessage = ({ data }) => {
-        clearTimeout(silence);
-        silence = setTimeout(resolve, SILENCE_MS);
+        clearTimeout(idleTimer);
+        idleTimer = setTimeout(resolve, IDLE_TIMEOUT_MS);
         this.#receive(JSON.parse(data));
       };
     });
-    clearInterval(asking);
+    clearInterval(keepAlive);
     socket.close();
   }
 
@@ -100,11 +100,11 @@ export class Watch {
   }
 
   #receive(/** @type {Answer} */ answer) {
-    // The server will not watch for us just now. Each reconnection fetches the ratings, so we poll meanwhile.
+    // The server refused the subscription. Each reconnection fetches the ratings, so this falls back to polling.
     if ("error" in answer && !answer.url) return this.#socket?.close();
     this.#retryMs = FIRST_RETRY_MS;
     if (this.#urls.includes(answer.url)) this.answers.set(answer.url, answer);
-    // Even with no change: Firefox suspends a background page that calls none of its APIs.
+    // This runs even if nothing changed, since Firefox suspends a background page that calls none of its APIs.
     this.#onChange();
   }
 }

@@ -1,7 +1,7 @@
-// Answers the content scripts. They only read and draw pages: screening, lookups and wording happen here.
+// Answers the content scripts, which only read and draw pages. Privacy checks, lookups and wording happen here.
 
-import { screen } from "../lib/privacy.js";
-import { explain } from "../lib/state.js";
+import { checkUrl } from "../lib/privacy.js";
+import { whyUnrated } from "../lib/state.js";
 import { fetchRatings } from "../shared/client.js";
 import { count } from "../shared/format.js";
 import { median, score, scores } from "../shared/rating.js";
@@ -14,7 +14,7 @@ import { destination } from "./wrappers.js";
 /** @typedef {{ href: string, displayed: string, title: string }} Result */
 /** @typedef {{ name: "UR" | "DR", score: Score, note: string }} Figure */
 /** @typedef {{ figures: Figure[], note: string }} Row */
-/** @typedef {{ rows: Row[], summary: Row, csv: string }} Report */
+/** @typedef {{ rows: Row[], summary: Row, csv: string }} RatedResults */
 
 const STATUS_NOTES = { live: "", redirect: "Redirects", gone: "Deleted" };
 const CSV_HEADER = [
@@ -31,14 +31,14 @@ const CSV_HEADER = [
 ];
 
 /**
- * What is known of one address. `page` and `site` are its rating, where that has a UR and a DR to show.
+ * A finding is what is known of one address. `page` holds its rating if it has a UR, and `site` if it has a DR.
  * @typedef {{ url?: string, domain?: string, page?: Rating, site?: Rating, note: string }} Finding
  */
 
 /**
  * @param {Settings} settings
  * @param {Result[]} results
- * @returns {Promise<Report>}
+ * @returns {Promise<RatedResults>}
  */
 export async function rateResults(settings, results) {
   const targets = results.map(destination);
@@ -57,7 +57,7 @@ export async function rateResults(settings, results) {
 }
 
 /**
- * A row for each link's target, in order.
+ * Return a row for each link's target, in order.
  * @param {Settings} settings
  * @param {string[]} addresses
  */
@@ -71,11 +71,11 @@ export async function rateLinks(settings, addresses) {
  * @returns {Promise<Finding[]>}
  */
 async function lookUp(settings, addresses) {
-  const screened = addresses.map((address) => screen(address, settings));
+  const screened = addresses.map((address) => checkUrl(address, settings));
   const urls = screened.flatMap(({ url }) => url ?? []);
   const answers = urls.length ? await fetchRatings(settings, urls) : undefined;
   return screened.map(({ url, reason }) => {
-    if (reason) return { note: explain({ kind: "withheld", reason }).title };
+    if (reason) return { note: whyUnrated({ kind: "withheld", reason }).title };
     const rating = answers?.get(url);
     if (!rating || "error" in rating) return { url, note: "Cannot be rated" };
     const { domain, status } = rating;
@@ -89,14 +89,14 @@ async function lookUp(settings, addresses) {
 /** @returns {Row} */
 function describe(/** @type {Finding} */ { domain, page, site, note }) {
   const figures = [
-    figure("UR", page?.ur, referring(page?.ref_domains)),
-    figure("DR", site?.dr, referring(site?.site_ref_domains)),
+    figure("UR", page?.ur, refDomainsNote(page?.ref_domains)),
+    figure("DR", site?.dr, refDomainsNote(site?.site_ref_domains)),
   ];
   return { figures: domain ? figures : [], note };
 }
 
 /**
- * The competition. A page that the index lacks is not known to be weak, so it is left out.
+ * Summarise the results. A page that the index lacks is not known to be weak, so it is left out.
  * @returns {Row}
  */
 function summarise(/** @type {Finding[]} */ findings) {
@@ -119,6 +119,6 @@ function summarise(/** @type {Finding[]} */ findings) {
 /** @type {(name: Figure["name"], value: number | undefined, note: string) => Figure} */
 const figure = (name, value, note) => ({ name, score: score(value ?? null), note });
 
-function referring(/** @type {number | undefined} */ domains) {
+function refDomainsNote(/** @type {number | undefined} */ domains) {
   return domains === undefined ? "" : `${count(domains)} ref. ${domains === 1 ? "domain" : "domains"}`;
 }

@@ -1,6 +1,6 @@
-// Follows the front tab of each window, and keeps its icon and any open popup current.
+// Follows the active tab of each window, and keeps its icon and any open popup current.
 
-import { screen } from "../lib/privacy.js";
+import { checkUrl } from "../lib/privacy.js";
 import { problemOf } from "../lib/problems.js";
 import { loadSettings } from "../lib/settings.js";
 import { Watch } from "../shared/watch.js";
@@ -8,15 +8,15 @@ import { showIcon } from "./icon.js";
 
 /** @import { State, TabState } from "../lib/state.js" */
 
-// A quick answer replaces the old numbers without a blink. A slow one must not leave them on another page.
-const PATIENCE_MS = 150;
+// The old numbers stay this long before a placeholder replaces them, so that a quick answer causes no blink.
+const PLACEHOLDER_DELAY_MS = 150;
 
 /** @type {chrome.tabs.Tab[]} */
 let tabs = [];
 /** @type {Set<chrome.runtime.Port>} */
 const popups = new Set();
 /** @type {ReturnType<typeof setTimeout> | undefined} */
-let patience;
+let placeholderTimer;
 let session = start();
 
 async function start() {
@@ -24,50 +24,50 @@ async function start() {
   return { settings, watch: new Watch(settings, show) };
 }
 
-/** Catch up with the browser's tabs. Tabs in the background are never looked up. */
-export async function follow() {
+/** Read the active tabs from the browser, and rate them. Background tabs are never looked up. */
+export async function syncTabs() {
   await rate(await chrome.tabs.query({ active: true }));
 }
 
-/** Take the news of a front tab as it comes. During a navigation the browser is busy, and slow to be asked. */
-export async function update(/** @type {chrome.tabs.Tab} */ tab) {
-  if (!tabs.some(({ id }) => id === tab.id)) return follow();
+/** Rate an active tab from its update event, since querying the browser is slow during a navigation. */
+export async function updateTab(/** @type {chrome.tabs.Tab} */ tab) {
+  if (!tabs.some(({ id }) => id === tab.id)) return syncTabs();
   await rate(tabs.map((old) => (old.id === tab.id ? tab : old)));
 }
 
 async function rate(/** @type {chrome.tabs.Tab[]} */ front) {
   tabs = front;
   const { settings, watch } = await session;
-  watch.set(tabs.flatMap((tab) => screen(tab.url ?? "", settings).url ?? []));
+  watch.set(tabs.flatMap((tab) => checkUrl(tab.url ?? "", settings).url ?? []));
   await show();
 }
 
-/** Start again under changed settings. */
+/** Reconnect after the settings have changed. */
 export async function restart() {
   const old = session;
   session = start();
   (await old).watch.close();
-  await follow();
+  await syncTabs();
 }
 
-/** Keep a popup told about the front tab of the window whose id is the port's name. */
-export async function serve(/** @type {chrome.runtime.Port} */ popup) {
+/** Send a popup the state of its window's active tab as it changes. The port's name is the window's id. */
+export async function connectPopup(/** @type {chrome.runtime.Port} */ popup) {
   popups.add(popup);
   popup.onDisconnect.addListener(() => popups.delete(popup));
-  await follow();
+  await syncTabs();
 }
 
-async function show(patient = true) {
+async function show(mayWait = true) {
   const { settings, watch } = await session;
-  clearTimeout(patience);
+  clearTimeout(placeholderTimer);
   for (const { id: tabId, windowId, url: address = "" } of tabs) {
     if (tabId === undefined) continue;
-    const { url, reason } = screen(address, settings);
+    const { url, reason } = checkUrl(address, settings);
     /** @type {TabState} */
     const tab = { tabId, address, state: reason ? { kind: "withheld", reason } : stateOf(watch, url) };
-    if (patient && tab.state.kind === "waiting") {
-      clearTimeout(patience);
-      patience = setTimeout(show, PATIENCE_MS, false);
+    if (mayWait && tab.state.kind === "waiting") {
+      clearTimeout(placeholderTimer);
+      placeholderTimer = setTimeout(show, PLACEHOLDER_DELAY_MS, false);
       continue;
     }
     showIcon(tabId, tab.state);

@@ -1,9 +1,9 @@
-// Where a search result leads, worked out from the page alone.
+// Works out where a search result leads, from the page alone.
 
-// A whole host name, then a path, a breadcrumb or nothing: not "1.2K views", nor a name cut short by dots.
+// This matches a whole host name before a path, a breadcrumb or the end, but not "1.2K views" or a truncated name.
 const DISPLAYED_SITE = /^(?:https?:\/\/)?((?:[\p{L}\p{N}-]+\.)+(?:\p{L}{2,}|xn--[a-z\d-]+))(?:\s*›|\/|$)/u;
 
-/** Each engine's redirect, and how to read the target out of its query. */
+/** Each entry matches one engine's redirect, and reads the target from its query. */
 const WRAPPERS = [
   {
     at: /^www\.google\.[a-z.]+\/(url|goto)$/,
@@ -20,8 +20,8 @@ const WRAPPERS = [
 ];
 
 /**
- * A result's address. Where the engine encrypts it, this is the displayed site's home page and `exact` is
- * false. Where no site is displayed either, the address is "".
+ * Return a result's address. If the engine encrypts it, return the displayed site's home page with `exact` false. If
+ * no site is displayed either, the address is "".
  * @param {{ href: string, displayed: string }} result
  */
 export function destination({ href, displayed }) {

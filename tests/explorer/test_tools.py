@@ -64,7 +64,7 @@ def test_a_thousand_addresses_are_compared_and_one_more_is_refused(explorer):
     page.get_by_role("textbox").evaluate(
         "(field, text) => { field.value = text; field.dispatchEvent(new Event('input')); }", "\n".join(urls)
     )
-    assert "1,000 is the most" in page.get_by_role("textbox").evaluate("(field) => field.validationMessage")
+    assert "the limit is 1,000" in page.get_by_role("textbox").evaluate("(field) => field.validationMessage")
 
 
 def test_the_link_gap_lists_the_domains_that_link_to_the_competitor_alone(explorer, service):

@@ -66,7 +66,7 @@ def test_after_a_server_restart_ratings_are_live_again_with_no_action(toolbar, g
 
     guarded.kill()
     toolbar.shows("Ripplerank: Server unreachable")
-    expect(popup.locator("#mend")).to_contain_text("ripplerank serve")
+    expect(popup.locator("#fix")).to_contain_text("ripplerank serve")
 
     guarded.start()
     toolbar.shows("UR – · DR 20")

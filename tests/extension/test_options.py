@@ -60,6 +60,6 @@ def test_a_server_address_is_taken_as_people_type_it(browser, typed, server):
         ("parseSites", "ftp://files.example", "not a site"),
     ],
 )
-def test_a_value_that_cannot_work_names_its_mend(browser, parser, typed, message):
+def test_a_value_that_cannot_work_says_how_to_fix_it(browser, parser, typed, message):
     with pytest.raises(Error, match=message):
         browser.call("lib/settings", parser, typed)

@@ -73,12 +73,12 @@ def test_the_manual_explains_every_permission():
 )
 def test_every_spelling_of_a_host_is_screened_alike(browser, reason, hosts):
     found = {
-        host: browser.call("lib/privacy", "screen", f"http://{host}/", SETTINGS) for host in hosts.split()
+        host: browser.call("lib/privacy", "checkUrl", f"http://{host}/", SETTINGS) for host in hosts.split()
     }
     assert {host: verdict.get("reason") for host, verdict in found.items()} == dict.fromkeys(found, reason)
 
 
 def test_an_address_past_the_limit_is_not_sent(browser):
     longest = "https://a.example/".ljust(8192, "a")
-    assert browser.call("lib/privacy", "screen", longest, SETTINGS) == {"url": longest}
-    assert browser.call("lib/privacy", "screen", longest + "a", SETTINGS) == {"reason": "too-long"}
+    assert browser.call("lib/privacy", "checkUrl", longest, SETTINGS) == {"url": longest}
+    assert browser.call("lib/privacy", "checkUrl", longest + "a", SETTINGS) == {"reason": "too-long"}

@@ -1,16 +1,16 @@
-// The explorer: the bar at the top, and which view each address has.
+// The explorer starts here. This sets up the top bar, and maps each address to its view.
 
-import { current, go, reload } from "./lib/address.js";
+import { currentView, navigate, reload } from "./lib/address.js";
 import { forgetToken } from "./lib/token.js";
 import { route } from "./router.js";
 import { byId } from "./shared/dom.js";
-import { bare } from "./shared/text.js";
+import { shortUrl } from "./shared/text.js";
 import { brokenBacklinks, brokenLinks, redirects } from "./views/broken.js";
 import { changes } from "./views/changes.js";
 import { compare } from "./views/compare.js";
 import { gap } from "./views/gap.js";
 import { home } from "./views/home.js";
-import { importing } from "./views/import.js";
+import { importView } from "./views/import.js";
 import { anchors, backlinks, domains, internalLinks } from "./views/links.js";
 import { opportunities } from "./views/opportunities.js";
 import { pageOverview, siteOverview } from "./views/overview.js";
@@ -35,7 +35,7 @@ const VIEWS = new Map([
   ["/compare", compare],
   ["/gap", gap],
   ["/what-if", whatIf],
-  ["/import", importing],
+  ["/import", importView],
   ...subjectViews("page", [
     { path: "", title: "Overview", view: pageOverview },
     ...LINK_TABS,
@@ -56,8 +56,8 @@ function setUpSearch() {
   byId("search").onsubmit = (event) => {
     event.preventDefault();
     const text = input.value.trim();
-    if (/[/?]/.test(bare(text))) go("/page", { url: text });
-    else if (text) go("/site", { site: text });
+    if (/[/?]/.test(shortUrl(text))) navigate("/page", { url: text });
+    else if (text) navigate("/site", { site: text });
   };
   addEventListener("keydown", (event) => {
     const typing =
@@ -67,16 +67,16 @@ function setUpSearch() {
     input.select();
     input.focus();
   });
-  const echo = () => {
-    const { path, params } = current();
+  const showSubject = () => {
+    const { path, params } = currentView();
     const subject = params.get(path.startsWith("/page") ? "url" : "site");
     if (document.activeElement !== input) input.value = /^\/(page|site)\b/.test(path) ? (subject ?? "") : "";
   };
-  addEventListener("hashchange", echo);
-  echo();
+  addEventListener("hashchange", showSubject);
+  showSubject();
 }
 
-/** The system's choice holds until the user makes the other one. */
+/** Follow the system's theme until the user picks the other one. */
 function setUpTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const apply = () => {

@@ -1,8 +1,8 @@
-// Shows the view that the address names. The last one stays until the next is ready, so nothing flickers.
+// Shows the view that the address names. The previous view stays until the next is ready, so nothing flickers.
 
-import { current, reload } from "./lib/address.js";
+import { currentView, reload } from "./lib/address.js";
 import { token } from "./lib/token.js";
-import { failure, nothing } from "./parts/notices.js";
+import { emptyState, errorState } from "./parts/notices.js";
 import { ApiError } from "./shared/client.js";
 import { byId, fill, h } from "./shared/dom.js";
 import { signIn } from "./views/sign-in.js";
@@ -14,17 +14,17 @@ import { signIn } from "./views/sign-in.js";
  * @property {string} path
  * @property {URLSearchParams} params
  * @property {AbortSignal} signal Aborts when the user moves on.
- * @property {EventTarget} news Has a `change` event when the page or site that is shown changes in the index.
+ * @property {EventTarget} updates Fires `change` when the shown page or site changes in the index.
  */
 
 /** @typedef {(context: Context) => Child | Promise<Child>} View */
 
 const RETRY_MS = 2000;
-const PASSING_TROUBLES = [0, 429, 503];
+const RETRY_STATUSES = [0, 429, 503];
 
 /** @type {View} */
-const lost = () =>
-  nothing(
+const notFound = () =>
+  emptyState(
     "There is no such view",
     "Search for a site or page above.",
     h("a", { className: "button", href: "#/" }, "Go to the start"),
@@ -37,9 +37,9 @@ export function route(/** @type {Map<string, View>} */ views) {
   async function show() {
     shown.abort();
     shown = new AbortController();
-    const context = { ...current(), signal: shown.signal, news: new EventTarget() };
+    const context = { ...currentView(), signal: shown.signal, updates: new EventTarget() };
     document.body.classList.add("loading");
-    const content = await render(views.get(context.path) ?? lost, context);
+    const content = await render(views.get(context.path) ?? notFound, context);
     if (context.signal.aborted) return;
     document.body.classList.remove("loading");
     present(content, context, address !== location.hash);
@@ -57,9 +57,9 @@ async function render(/** @type {View} */ view, /** @type {Context} */ context) 
     if (context.signal.aborted) return null;
     if (!(error instanceof ApiError)) reportError(error);
     else if (error.status === 401) return signIn();
-    else if (PASSING_TROUBLES.includes(error.status))
+    else if (RETRY_STATUSES.includes(error.status))
       setTimeout(() => context.signal.aborted || reload(), RETRY_MS);
-    return failure(error, reload);
+    return errorState(error, reload);
   }
 }
 

@@ -1,4 +1,4 @@
-// The address of a view: `#/page/backlinks?url=…`. It is in the fragment, so it reaches no server or proxy log.
+// A view's address looks like `#/page/backlinks?url=…`. It is in the fragment, so it reaches no server or proxy log.
 
 /** @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Query */
 
@@ -10,25 +10,25 @@ export function withQuery(/** @type {string} */ path, /** @type {Query} */ query
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-export const viewOf = (/** @type {string} */ path, /** @type {Query} */ query = {}) =>
+export const viewHref = (/** @type {string} */ path, /** @type {Query} */ query = {}) =>
   `#${withQuery(path, query)}`;
 
-export function current() {
+export function currentView() {
   const [path, ...query] = location.hash.slice(1).split("?");
   return { path: path || "/", params: new URLSearchParams(query.join("?")) };
 }
 
-/** Open a view. Opening the one that is shown loads it afresh. */
-export function go(/** @type {string} */ path, /** @type {Query} */ query = {}) {
-  if (location.hash === viewOf(path, query)) reload();
-  else location.hash = viewOf(path, query);
+/** Open a view. If it is already shown, it is reloaded. */
+export function navigate(/** @type {string} */ path, /** @type {Query} */ query = {}) {
+  if (location.hash === viewHref(path, query)) reload();
+  else location.hash = viewHref(path, query);
 }
 
 export const reload = () => void dispatchEvent(new HashChangeEvent("hashchange"));
 
-/** Note a view's state in its address, without loading it again. */
-export function amend(/** @type {Query} */ changes) {
-  const { path, params } = current();
+/** Save a view's state in its address, without reloading it. */
+export function updateQuery(/** @type {Query} */ changes) {
+  const { path, params } = currentView();
   const kept = Object.fromEntries([...params.keys()].map((name) => [name, params.getAll(name)]));
-  history.replaceState(null, "", viewOf(path, { ...kept, ...changes }));
+  history.replaceState(null, "", viewHref(path, { ...kept, ...changes }));
 }

@@ -1,4 +1,4 @@
-// Keeping a view current for as long as it is shown.
+// Keeps a view current for as long as it is shown.
 
 import { Watch } from "../shared/watch.js";
 import { SERVER } from "./api.js";
@@ -7,8 +7,8 @@ import { token } from "./token.js";
 /** @import { Rating } from "../shared/rating.js" */
 
 /**
- * Tell `listener` the ratings of these addresses, now and as they change, at most once a frame.
- * While the server is out of reach, it is told none.
+ * Call `listener` with the ratings of these addresses, now and as they change, at most once a frame. While the server
+ * is unreachable, the map is empty.
  * @param {string[]} urls
  * @param {AbortSignal} signal
  * @param {(ratings: Map<string, Rating>) => void} listener
@@ -16,7 +16,7 @@ import { token } from "./token.js";
 export function watchRatings(urls, signal, listener) {
   if (signal.aborted) return;
   let frame = 0;
-  const tell = () => {
+  const notify = () => {
     frame = 0;
     const ratings = new Map();
     for (const [url, answer] of watch.error ? [] : watch.answers)
@@ -24,21 +24,21 @@ export function watchRatings(urls, signal, listener) {
     if (!signal.aborted) listener(ratings);
   };
   const connection = { server: SERVER, token: token() };
-  const watch = new Watch(connection, () => (frame ||= requestAnimationFrame(tell)));
+  const watch = new Watch(connection, () => (frame ||= requestAnimationFrame(notify)));
   watch.set(urls);
   signal.addEventListener("abort", () => watch.close());
 }
 
 /**
- * Run `task` again and again, with a rest between, while the tab is visible. A failed run is left to the next.
- * @param {number} restMs
+ * Run `task` repeatedly, with a pause between runs, while the tab is visible. Failures are ignored.
+ * @param {number} pauseMs
  * @param {AbortSignal} signal
  * @param {() => Promise<unknown>} task
  */
-export function repeat(restMs, signal, task) {
+export function repeat(pauseMs, signal, task) {
   setTimeout(async () => {
     if (signal.aborted) return;
     if (!document.hidden) await task().catch(() => {});
-    repeat(restMs, signal, task);
-  }, restMs);
+    repeat(pauseMs, signal, task);
+  }, pauseMs);
 }

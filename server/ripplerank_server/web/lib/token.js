@@ -1,10 +1,10 @@
-// The token for this server. It lasts as long as the tab, unless the user asks to be remembered.
+// Stores the server's token. It lasts as long as the tab, unless the user asks to have it remembered.
 
 const KEY = "ripplerank.token";
 
 export const token = () => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? "";
 
-export function keepToken(/** @type {string} */ value, /** @type {boolean} */ remember) {
+export function saveToken(/** @type {string} */ value, /** @type {boolean} */ remember) {
   forgetToken();
   (remember ? localStorage : sessionStorage).setItem(KEY, value);
 }

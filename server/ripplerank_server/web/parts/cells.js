@@ -1,16 +1,16 @@
-// The small things that tables and cards are made of.
+// Builds the small elements that tables and cards are made of.
 
-import { viewOf } from "../lib/address.js";
+import { viewHref } from "../lib/address.js";
 import { h } from "../shared/dom.js";
 import { signed, strength } from "../shared/format.js";
 import { score } from "../shared/rating.js";
-import { absolute, bare } from "../shared/text.js";
+import { absoluteUrl, shortUrl } from "../shared/text.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "../shared/dom.js" */
 /** @import { Rating } from "../shared/rating.js" */
 
-/** A rating in its band's colour, or a dash for none. It has a decimal, since one link seldom moves a point. */
+/** Show a rating in its band's colour, or a dash. It has a decimal, since one link seldom adds a whole point. */
 export function chip(/** @type {number | null} */ value) {
   const { band, colour } = score(value);
   const element = h(
@@ -22,33 +22,37 @@ export function chip(/** @type {number | null} */ value) {
   return element;
 }
 
-/** A link that leaves the explorer. Whatever the address, its scheme is http or https. */
-export function outside(/** @type {string} */ url) {
+/** Link to a page outside the explorer. Whatever the address, the link's scheme is http or https. */
+export function externalLink(/** @type {string} */ url) {
   const properties = {
-    href: absolute(url),
+    href: absoluteUrl(url),
     target: "_blank",
     rel: "noreferrer noopener",
     title: "Open the page itself",
   };
-  return h("a", { ...properties, className: "outside", ariaLabel: `Open ${bare(url)}` }, icon("open"));
+  return h(
+    "a",
+    { ...properties, className: "external-link", ariaLabel: `Open ${shortUrl(url)}` },
+    icon("open"),
+  );
 }
 
-/** A page's address, which leads to its reports. */
+/** Show a page's address as a link to its reports. */
 export function pageLink(/** @type {string} */ url, /** @type {Child} */ tags = null) {
-  const [host, ...path] = bare(url).split("/");
+  const [host, ...path] = shortUrl(url).split("/");
   const text = [h("span", "host", host), path.length > 0 && `/${path.join("/")}`];
   const className = path.join("") ? "deep" : "";
   return h(
     "span",
     "address",
-    h("a", { href: viewOf("/page", { url }), title: url, className }, text),
-    outside(url),
+    h("a", { href: viewHref("/page", { url }), title: url, className }, text),
+    externalLink(url),
     tags,
   );
 }
 
 export const siteLink = (/** @type {string} */ site) =>
-  h("span", "address", h("a", { href: viewOf("/site", { site }), title: site }, site));
+  h("span", "address", h("a", { href: viewHref("/site", { site }), title: site }, site));
 
 /**
  * @param {string} text
@@ -61,18 +65,18 @@ export function statusTag(/** @type {Rating} */ { known, status }) {
   return status === "gone" ? tag("Deleted", "bad") : tag("Redirects", "warn");
 }
 
-export const faint = (/** @type {string} */ text) => h("span", "muted", text);
+export const muted = (/** @type {string} */ text) => h("span", "muted", text);
 
-/** A link's text. `bdi` keeps right-to-left writing from reordering what is around it. */
+/** Show a link's text. `bdi` keeps right-to-left writing from reordering what is around it. */
 export const anchor = (/** @type {string | null} */ text) =>
-  text ? h("bdi", { className: "clip", title: text }, text) : faint("No anchor");
+  text ? h("bdi", { className: "clip", title: text }, text) : muted("No anchor");
 
-export const move = (/** @type {number} */ change, text = signed(change)) =>
+export const delta = (/** @type {number} */ change, text = signed(change)) =>
   h("b", change > 0 ? "up" : change < 0 ? "down" : "muted", text);
 
-/** A strength, over a bar that shows it beside the largest one in sight. */
-export function passing(/** @type {number} */ value, /** @type {number} */ largest) {
-  const element = h("span", value ? "passing" : "passing muted", strength(value));
+/** Show a strength over a bar that compares it with the largest one shown. */
+export function strengthBar(/** @type {number} */ value, /** @type {number} */ largest) {
+  const element = h("span", value ? "strength" : "strength muted", strength(value));
   element.style.setProperty("--share", (value / (largest || 1)).toFixed(3));
   return element;
 }

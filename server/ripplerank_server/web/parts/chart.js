@@ -1,8 +1,8 @@
-// Ratings over time. A rating holds until its next point, so the lines step.
+// Charts ratings over time. A rating holds until its next point, so the lines are steps.
 
 /* global uPlot */
 
-import { h, refill } from "../shared/dom.js";
+import { h, patch } from "../shared/dom.js";
 import { day, DAY_MS } from "../shared/format.js";
 
 /** @typedef {{ time: number, ur: number, dr: number }} Point `time` is in milliseconds. */
@@ -10,8 +10,8 @@ import { day, DAY_MS } from "../shared/format.js";
 
 const HEIGHT = 190;
 const MINUTE_MS = 60_000;
-// Filling the height with a move of a tenth would make it look like a leap.
-const LEAST_RANGE = 4;
+// Without a minimum range, a change of a tenth would fill the chart and look large.
+const MIN_RANGE = 4;
 const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 const DAY_AND_MONTH = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
 const STEPS = {
@@ -47,7 +47,7 @@ export class Chart {
     addEventListener("themechange", () => this.#plot.redraw(false), { signal });
     signal.addEventListener("abort", () => {
       sizes.disconnect();
-      // The view stays in sight until the next has loaded.
+      // The old view stays visible until the next has loaded.
       setTimeout(() => this.#plot.destroy(), 5000);
     });
   }
@@ -60,13 +60,13 @@ export class Chart {
     [this.#points, this.#unit] = [points, unit];
     const column = (/** @type {keyof Point} */ name) => points.map((point) => point[name]);
     this.#plot.setData([column("time"), ...this.#names.map(column)]);
-    const story = (/** @type {Name} */ name) =>
+    const describe = (/** @type {Name} */ name) =>
       `${name.toUpperCase()} from ${points[0][name]} to ${points.at(-1)?.[name]}`;
-    this.#canvas.ariaLabel = this.#names.map(story).join(", ");
+    this.#canvas.ariaLabel = this.#names.map(describe).join(", ");
   }
 
   /**
-   * The times at the two ends. A live line grows across its first minute, so that the axis stands still.
+   * Return the times at the axis's ends. A live chart spans at least a minute, so its axis starts out still.
    * @returns {[number, number]}
    */
   #period() {
@@ -76,7 +76,7 @@ export class Chart {
       : [first, Math.max(last, first + MINUTE_MS)];
   }
 
-  /** The values under the pointer, or else the latest. */
+  /** Show the values under the pointer, or else the latest ones. */
   #showKey(/** @type {uPlot} */ plot) {
     const point = this.#points.at(plot.cursor.idx ?? -1);
     if (!point) return;
@@ -84,7 +84,7 @@ export class Chart {
     const values = this.#names.map((name) =>
       h("span", "", h("i", name), `${name.toUpperCase()} `, h("b", "", point[name].toFixed(1))),
     );
-    refill(this.#key, values, h("span", "muted", when));
+    patch(this.#key, values, h("span", "muted", when));
   }
 
   /** A canvas cannot read CSS variables, so the styles put each colour on a property that resolves it. */
@@ -146,6 +146,6 @@ export class Chart {
 
 /** @returns {[number, number]} */
 function padded(/** @type {number} */ low, /** @type {number} */ high) {
-  const margin = Math.max((LEAST_RANGE - (high - low)) / 2, (high - low) / 8);
+  const margin = Math.max((MIN_RANGE - (high - low)) / 2, (high - low) / 8);
   return [Math.max(0, Math.floor(low - margin)), Math.min(100, Math.ceil(high + margin))];
 }

@@ -1,44 +1,44 @@
-// The columns that several tables have, each with the words that explain it.
+// Defines the columns that several tables share, each with its explanation.
 
 import { h } from "../shared/dom.js";
-import { day, whole } from "../shared/format.js";
+import { day, integer } from "../shared/format.js";
 import { scores } from "../shared/rating.js";
-import { anchor, chip, faint, pageLink, passing, siteLink, statusTag, tag } from "./cells.js";
+import { anchor, chip, muted, pageLink, siteLink, statusTag, strengthBar, tag } from "./cells.js";
 
 /** @import { Column } from "./table.js" */
 
 /** @type {(key: string, title: string, hint: string) => Column} */
-export const counted = (key, title, hint) => ({
+export const countColumn = (key, title, hint) => ({
   key,
   title,
   hint,
-  cell: (row) => (row[key] ? whole(row[key]) : faint(row[key] === 0 && row.known !== false ? "0" : "–")),
+  cell: (row) => (row[key] ? integer(row[key]) : muted(row[key] === 0 && row.known !== false ? "0" : "–")),
 });
 
 /** @type {(key: string, title: string, hint: string) => Column} */
-export const carried = (key, title, hint) => ({
+export const strengthColumn = (key, title, hint) => ({
   key,
   title,
   hint,
   cell: (row, rows) =>
     typeof row[key] === "number"
-      ? passing(row[key], Math.max(...rows.map((other) => other[key] ?? 0)))
-      : faint("–"),
+      ? strengthBar(row[key], Math.max(...rows.map((other) => other[key] ?? 0)))
+      : muted("–"),
 });
 
 /** @type {(key: string, title: string) => Column} */
-export const address = (key, title) => ({ title, kind: "wide", cell: (row) => pageLink(row[key]) });
+export const urlColumn = (key, title) => ({ title, kind: "wide", cell: (row) => pageLink(row[key]) });
 
 /** @type {(key: string, title: string, hint: string) => Column} */
-export const dated = (key, title, hint) => ({
+export const dateColumn = (key, title, hint) => ({
   key,
   title,
   hint,
-  cell: (row) => faint(row[key] ? day(row[key]) : "–"),
+  cell: (row) => muted(row[key] ? day(row[key]) : "–"),
 });
 
-/** A rating object can stand for a page that the index lacks. Other rows cannot. */
-const rated = (/** @type {any} */ row, /** @type {"ur" | "dr"} */ name) =>
+/** Only a row that is a rating object can describe a page that the index lacks. */
+const ratingChip = (/** @type {any} */ row, /** @type {"ur" | "dr"} */ name) =>
   chip(typeof row.known === "boolean" ? scores(row)[name].value : (row[name] ?? null));
 
 /** @type {Column} */
@@ -46,7 +46,7 @@ export const UR = {
   key: "ur",
   title: "UR",
   hint: "URL Rating: how strong the page’s links make it, from 0 to 100. Ten times the strength is 15 points more.",
-  cell: (row) => rated(row, "ur"),
+  cell: (row) => ratingChip(row, "ur"),
 };
 
 /** @type {Column} */
@@ -54,7 +54,7 @@ export const DR = {
   key: "dr",
   title: "DR",
   hint: "Domain Rating: how strong other sites’ links make the site, from 0 to 100.",
-  cell: (row) => rated(row, "dr"),
+  cell: (row) => ratingChip(row, "dr"),
 };
 
 /** @type {Column} */
@@ -63,8 +63,8 @@ export const PAGE = { title: "Page", kind: "wide", cell: (row) => pageLink(row.u
 /** @type {Column} */
 export const DOMAIN = { title: "Domain", kind: "wide", cell: (row) => siteLink(row.domain) };
 
-/** A link's anchor and marks, and for a whole site the page that it leads to. */
-export const linkText = (/** @type {boolean} */ withTarget) =>
+/** Show a link's anchor and `rel` values and, in a whole site's report, its target. */
+export const anchorColumn = (/** @type {boolean} */ withTarget) =>
   /** @type {Column} */ ({
     title: withTarget ? "Anchor and target" : "Anchor",
     kind: "text",
@@ -81,19 +81,23 @@ export const linkText = (/** @type {boolean} */ withTarget) =>
     ],
   });
 
-export const BACKLINKS = counted("backlinks", "Backlinks", "Links from other domains, followed or not.");
-export const INTERNAL_LINKS = counted(
+export const BACKLINKS = countColumn("backlinks", "Backlinks", "Links from other domains, followed or not.");
+export const INTERNAL_LINKS = countColumn(
   "internal_links",
   "Internal",
   "Links from the page’s own site, followed or not.",
 );
-export const REF_DOMAINS = counted("ref_domains", "Ref. domains", "Other domains with a followed link here.");
-export const LINKS_OUT = counted(
+export const REF_DOMAINS = countColumn(
+  "ref_domains",
+  "Ref. domains",
+  "Other domains with a followed link here.",
+);
+export const LINKS_OUT = countColumn(
   "links",
   "Links out",
   "Links on the page. The more there are, the less each passes.",
 );
-export const PASSES = carried(
+export const PASSES = strengthColumn(
   "passes",
   "Passes",
   "The strength that it carries. More comes from a strong site, a strong page, and a page with few links. An unfollowed link carries none.",

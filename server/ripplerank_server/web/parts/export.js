@@ -1,18 +1,18 @@
-// Saving a report as CSV. A plain link would not do, since it cannot carry the token.
+// Saves a report as CSV. A plain download link cannot be used, since it cannot carry the token.
 
-import { ask } from "../lib/api.js";
+import { api } from "../lib/api.js";
 import { fill, h } from "../shared/dom.js";
-import { bare } from "../shared/text.js";
+import { shortUrl } from "../shared/text.js";
 import { icon } from "./icons.js";
-import { explain } from "./notices.js";
+import { errorText } from "./notices.js";
 
 /** @import { Query } from "../lib/address.js" */
 
-const KEEP_MS = 60_000;
+const REVOKE_AFTER_MS = 60_000;
 
 /**
  * @param {() => { path: string, query?: Query, body?: object }} request Gives the report as it is shown.
- * @param {Element} status Where a failure is told.
+ * @param {Element} status Shows the error if the export fails.
  */
 export function exportButton(request, status) {
   const button = h("button", "button", icon("download"), "Export CSV");
@@ -21,23 +21,23 @@ export function exportButton(request, status) {
     button.ariaBusy = "true";
     const { path, query = {}, body } = request();
     try {
-      const words = `ripplerank ${path.split("/").at(-1)} ${bare(String(query.url ?? query.site ?? ""))}`;
+      const words = `ripplerank ${path.split("/").at(-1)} ${shortUrl(String(query.url ?? query.site ?? ""))}`;
       const name = words
         .slice(0, 100)
         .match(/[\p{L}\p{N}.]+/gu)
         ?.join("-");
-      save(await ask(path, { ...query, format: "csv" }, { body, as: "blob" }), `${name}.csv`);
+      save(await api(path, { ...query, format: "csv" }, { body, as: "blob" }), `${name}.csv`);
     } catch (error) {
-      fill(status, h("span", "down", "The export failed. ", explain(error)));
+      fill(status, h("span", "down", "The export failed. ", errorText(error)));
     }
     button.ariaBusy = null;
   };
   return button;
 }
 
-/** Without the byte order mark, Excel would not read it as UTF-8. */
+/** The byte order mark makes Excel read the file as UTF-8. */
 function save(/** @type {Blob} */ csv, /** @type {string} */ name) {
   const href = URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" }));
   h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+  setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
 }

@@ -1,4 +1,4 @@
-// Labelled figures, and the bar that splits a strength into its parts.
+// Builds labelled figures, and the bar that splits a strength into its parts.
 
 import { h } from "../shared/dom.js";
 import { percent, strength } from "../shared/format.js";
@@ -6,7 +6,7 @@ import { percent, strength } from "../shared/format.js";
 /** @import { Child } from "../shared/dom.js" */
 
 /**
- * A figure with its name and what it means. With `href` it leads to the rows behind it.
+ * Show a figure with its name and meaning. With `href`, it links to the rows behind it.
  * @param {string} name
  * @param {Child} value
  * @param {string} meaning
@@ -25,7 +25,7 @@ export function figure(name, value, meaning, href) {
  */
 
 /**
- * The parts of a strength, and the step from their sum to the rating.
+ * Show the parts of a strength, and how their sum becomes the rating.
  * @param {"UR" | "DR"} rating
  * @param {number} total
  * @param {Part[]} parts
@@ -59,7 +59,6 @@ export function breakdown(rating, total, parts) {
   );
 }
 
-/** The parts of a page's strength. */
 export const pageParts = (
   /** @type {{ total: number, base: number, internal: number, external: number }} */ parts,
 ) =>
@@ -73,7 +72,7 @@ export const pageParts = (
     },
   ]);
 
-/** The parts of a site's strength, from the report of its referring domains. */
+/** `answer` is the report of the site's referring domains. */
 export const siteParts = (/** @type {{ strength: number, base: number, top_up: number }} */ answer) =>
   breakdown("DR", answer.strength, [
     {

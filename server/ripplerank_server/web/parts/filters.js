@@ -1,14 +1,14 @@
-// Controls that narrow a table. Each stands for one of the report's parameters, and "" leaves it out.
+// Filters narrow a table. Each sets one of the report's parameters, and "" leaves the parameter out.
 
 import { h } from "../shared/dom.js";
 
 /** @typedef {{ name: string, control: (value: string, set: (value: string) => void) => HTMLElement }} Filter */
 
-const TYPING_MS = 250;
+const DEBOUNCE_MS = 250;
 let groups = 0;
 
 /**
- * Radio buttons in a row, so the arrow keys move between them.
+ * Make a row of choices. They are radio buttons, so the arrow keys move between them.
  * @param {string} label
  * @param {[value: string, text: string][]} options
  * @param {string} chosen
@@ -60,7 +60,7 @@ export const PATH = {
     let timer = 0;
     input.oninput = () => {
       clearTimeout(timer);
-      timer = setTimeout(() => set(input.value.trim()), TYPING_MS);
+      timer = setTimeout(() => set(input.value.trim()), DEBOUNCE_MS);
     };
     return input;
   },

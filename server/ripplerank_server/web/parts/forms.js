@@ -1,15 +1,18 @@
-// Forms that the page handles itself.
+// Builds the forms that the page submits by script.
 
 import { h } from "../shared/dom.js";
-import { whole } from "../shared/format.js";
+import { integer } from "../shared/format.js";
 
 /** @import { Child } from "../shared/dom.js" */
 
 const VERBATIM = { spellcheck: false, autocapitalize: "off" };
 
-/** A form in a card. Ctrl+Enter submits it from a field of many lines too. */
-export function submitting(/** @type {() => void} */ submit, /** @type {Child[]} */ ...content) {
-  const form = h("form", "card", content);
+/**
+ * Make a form that calls `submit`. Ctrl+Enter submits it, even from a text area.
+ * @type {(className: string, submit: () => void, ...content: Child[]) => HTMLFormElement}
+ */
+export function createForm(className, submit, ...content) {
+  const form = h("form", className, content);
   form.onsubmit = (event) => {
     event.preventDefault();
     submit();
@@ -25,10 +28,10 @@ export function submitting(/** @type {() => void} */ submit, /** @type {Child[]}
 export const addressField = (/** @type {Partial<HTMLInputElement>} */ properties) =>
   h("input", { type: "text", inputMode: "url", ...VERBATIM, ...properties });
 
-/** A field with one address a line, which refuses more than `most`. */
+/** Make a field for one address a line, which is invalid with more than `maxLines`. */
 export function listField(
   /** @type {string[]} */ values,
-  /** @type {number} */ most,
+  /** @type {number} */ maxLines,
   /** @type {string} */ placeholder,
 ) {
   const field = h("textarea", {
@@ -42,12 +45,12 @@ export function listField(
   field.oninput = () => {
     const { length } = lines(field.value);
     field.setCustomValidity(
-      length > most ? `That is ${whole(length)} lines, and ${whole(most)} is the most.` : "",
+      length > maxLines ? `That is ${integer(length)} lines, and the limit is ${integer(maxLines)}.` : "",
     );
   };
   return field;
 }
 
-/** The lines of pasted text that are not blank. */
+/** Return the lines that are not blank, trimmed. */
 export const lines = (/** @type {string} */ text) =>
   text.split(/[\r\n]/).flatMap((line) => line.trim() || []);

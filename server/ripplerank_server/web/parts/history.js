@@ -1,4 +1,4 @@
-// The overview's chart: by day, or second by second while the view is open.
+// The overview's chart shows ratings by day, or by the second while the view is open.
 
 import { repeat } from "../lib/live.js";
 import { fill, h } from "../shared/dom.js";
@@ -14,10 +14,10 @@ const LIVE_MS = 10 * 60_000;
 
 /**
  * @param {Subject} subject
- * @param {{ history: { day: string, ur: number, dr: number }[] }} overview Read again at each drawing.
+ * @param {{ history: { day: string, ur: number, dr: number }[] }} overview It is read again at each redraw.
  */
 export function historyCard(subject, overview) {
-  const chart = new Chart(subject.scope === "page" ? ["ur", "dr"] : ["dr"], subject.signal);
+  const chart = new Chart(subject.ratingNames, subject.signal);
   const note = h("p", "note muted");
   /** @type {Point[]} */
   let live = [];
@@ -31,19 +31,19 @@ export function historyCard(subject, overview) {
     ];
     if (period === "live") chart.show(live, "seconds");
     else chart.show(lastDays(pointsOf(overview.history), Number(period)), "days");
-    const young = "History by day starts today, and gains a point on each day that a rating moves.";
+    const firstDay = "History by day starts today, and gains a point on each day that a rating moves.";
     fill(
       note,
       period === "live"
         ? "Since you opened this view. The line moves as link events arrive."
         : overview.history.length > 1
           ? "The ratings at the end of each day, in UTC."
-          : young,
+          : firstDay,
     );
   }
 
   draw();
-  subject.news.addEventListener("change", draw);
+  subject.updates.addEventListener("change", draw);
   repeat(1000, subject.signal, async () => draw());
   const choose = (/** @type {string} */ chosen) => {
     period = chosen;
@@ -62,7 +62,7 @@ export function historyCard(subject, overview) {
   return card("History", periods, chart.element, note);
 }
 
-/** The points of the last days, beginning with the values that held when those began. */
+/** Return the points of the last `days`, starting with the values that held when that period began. */
 function lastDays(/** @type {Point[]} */ points, /** @type {number} */ days) {
   const start = points[points.length - 1].time - days * DAY_MS;
   const earlier = points.findLast(({ time }) => time <= start);

@@ -1,6 +1,6 @@
 // The explorer's icons.
 
-import { drawing } from "../shared/dom.js";
+import { svg } from "../shared/dom.js";
 
 const ICONS = {
   open: "M8 4.5H4.5v11h11V12M11 4h5v5M16 4l-7 7",
@@ -9,4 +9,4 @@ const ICONS = {
   remove: "M5.5 5.5l9 9M14.5 5.5l-9 9",
 };
 
-export const icon = (/** @type {keyof typeof ICONS} */ name) => drawing("0 0 20 20", { d: ICONS[name] });
+export const icon = (/** @type {keyof typeof ICONS} */ name) => svg("0 0 20 20", { d: ICONS[name] });

@@ -1,4 +1,4 @@
-// Cards, empty states, failures and commands to copy.
+// Builds cards, empty states, error messages and commands to copy.
 
 import { SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
@@ -17,16 +17,16 @@ export const heading = (title, lead, level = "h1") =>
   h("header", "heading", h(level, "", title), h("p", "muted", lead));
 
 /** @type {(title: string, advice: Child, ...more: Child[]) => HTMLElement} */
-export const nothing = (title, advice, ...more) =>
+export const emptyState = (title, advice, ...more) =>
   h("div", "nothing", h("h3", "", title), h("p", "muted", advice), more);
 
-/** One of the server's messages as a sentence, with what it puts in backticks as code. */
+/** Show one of the server's messages as a sentence, with the parts in backticks as code. */
 export function sentence(/** @type {string} */ message) {
   const text = message.charAt(0).toUpperCase() + message.slice(1) + (/[.?!]$/.test(message) ? "" : ".");
   return text.split("`").map((part, index) => (index % 2 ? h("code", "", part) : part));
 }
 
-export const explain = (/** @type {unknown} */ error) =>
+export const errorText = (/** @type {unknown} */ error) =>
   sentence(error instanceof Error ? error.message : String(error));
 
 /** @type {Record<number, string>} */
@@ -39,18 +39,18 @@ const TITLES = {
 
 /**
  * @param {unknown} error
- * @param {() => void} retry
+ * @param {() => void} [retry]
  */
-export function failure(error, retry) {
+export function errorState(error, retry) {
   const status = error instanceof ApiError ? error.status : 500;
   const again = status !== 400 && h("button", { className: "button", onclick: retry }, "Try again");
-  const element = nothing(TITLES[status] ?? "That did not work", explain(error), again);
+  const element = emptyState(TITLES[status] ?? "That did not work", errorText(error), again);
   element.classList.add("failed");
   element.role = "alert";
   return element;
 }
 
-/** Text for a terminal, with a button that copies it. Browsers offer the clipboard on secure pages only. */
+/** Show a command with a button that copies it. Browsers offer the clipboard only on secure pages. */
 export function copyable(/** @type {string} */ text) {
   const button = h("button", { className: "button small", hidden: !navigator.clipboard }, "Copy");
   button.onclick = async () => {
@@ -61,7 +61,7 @@ export function copyable(/** @type {string} */ text) {
   return h("div", "command", h("code", "", text), button);
 }
 
-/** A `ripplerank` command that writes to this server. */
+/** Show a `ripplerank` command that writes to this server. */
 export function command(/** @type {string} */ name, /** @type {string} */ argument) {
   const access = token() ? ["--token", "WRITE_TOKEN"] : [];
   return copyable(shellCommand("ripplerank", name, "--server", SERVER, ...access, argument));

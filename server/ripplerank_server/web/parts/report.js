@@ -1,12 +1,12 @@
-// A report as a table that the server sorts, filters and pages. Its state is kept in the view's address.
+// Shows a report as a table that the server sorts, filters and pages. Its state is kept in the view's address.
 
-import { amend } from "../lib/address.js";
-import { ask } from "../lib/api.js";
+import { updateQuery } from "../lib/address.js";
+import { api } from "../lib/api.js";
 import { watchRatings } from "../lib/live.js";
-import { fill, h, refill } from "../shared/dom.js";
-import { some, whole } from "../shared/format.js";
+import { fill, h, patch } from "../shared/dom.js";
+import { integer, plural } from "../shared/format.js";
 import { exportButton } from "./export.js";
-import { failure, nothing } from "./notices.js";
+import { emptyState, errorState } from "./notices.js";
 import { legend, table, tableRows } from "./table.js";
 
 /** @import { Query } from "../lib/address.js" */
@@ -31,7 +31,7 @@ import { legend, table, tableRows } from "./table.js";
 const PAGE_ROWS = 50;
 
 /**
- * Gives the report once its first rows are there.
+ * Return the report's element once its first rows have loaded.
  * @param {Context} context
  * @param {Report} report
  */
@@ -58,7 +58,7 @@ class ReportTable {
    * @param {Context} context
    * @param {Report} report
    */
-  constructor({ params, signal, news }, report) {
+  constructor({ params, signal, updates }, report) {
     this.#signal = signal;
     this.#report = report;
     const { filters = [], columns } = report;
@@ -67,9 +67,9 @@ class ReportTable {
     const controls = filters.map(({ name, control }) =>
       control(this.#state[name], (value) => this.#change({ [name]: value, page: "" })),
     );
-    // Rows that reorder themselves cannot be read, so the user chooses the moment.
+    // Rows that keep moving are hard to read, so the user chooses when to refresh them.
     this.#refresh.textContent = "Changed since · Refresh";
-    news.addEventListener("change", () => (this.#refresh.hidden = false));
+    updates.addEventListener("change", () => (this.#refresh.hidden = false));
     const toolbar = h("div", "toolbar", controls, this.#total, this.#refresh, this.#export);
     const footer = h("footer", "", legend(columns), this.#pager);
     this.element = h("div", "report", this.#summary, h("section", "card flush", toolbar, this.#rows, footer));
@@ -83,18 +83,18 @@ class ReportTable {
     const { path, body, summary, noun, empty, filters = [] } = this.#report;
     const page = Math.max(1, parseInt(this.#state.page) || 1);
     const query = { ...this.#query(), limit: PAGE_ROWS, offset: (page - 1) * PAGE_ROWS };
-    const answer = await ask(path, query, { body, signal });
+    const answer = await api(path, query, { body, signal });
     const pages = Math.max(1, Math.ceil(answer.total / PAGE_ROWS));
     if (page > pages) return this.#change({ page: String(pages) });
 
     const focused = this.element.querySelector("button[name]:focus")?.getAttribute("name");
     fill(this.#summary, summary?.(answer));
-    fill(this.#total, some(answer.total, noun));
+    fill(this.#total, plural(answer.total, noun));
     this.#refresh.hidden = true;
     this.#export.disabled = !answer.total;
     if (answer.total) this.#showRows(answer, signal);
     else if (filters.some(({ name }) => this.#state[name]))
-      fill(this.#rows, nothing(`No ${noun}s match`, "Try a wider filter."));
+      fill(this.#rows, emptyState(`No ${noun}s match`, "Try a wider filter."));
     else fill(this.#rows, empty());
     this.#showPager(page, pages);
     /** @type {HTMLElement | null} */ (this.element.querySelector(`button[name="${focused}"]`))?.focus({
@@ -108,7 +108,7 @@ class ReportTable {
 
   async #change(/** @type {Record<string, string>} */ changes) {
     if (this.#signal.aborted) return;
-    amend(changes);
+    updateQuery(changes);
     Object.assign(this.#state, changes);
     this.#rows.ariaBusy = "true";
     try {
@@ -117,7 +117,7 @@ class ReportTable {
       if (error instanceof DOMException && error.name === "AbortError") return;
       fill(
         this.#rows,
-        failure(error, () => this.#change({})),
+        errorState(error, () => this.#change({})),
       );
       for (const stale of [this.#summary, this.#total, this.#pager]) fill(stale);
     }
@@ -142,7 +142,7 @@ class ReportTable {
       signal,
       (ratings) => {
         for (const row of rows) Object.assign(row, ratings.get(row.url));
-        refill(element.tBodies[0], tableRows(columns, rows));
+        patch(element.tBodies[0], tableRows(columns, rows));
       },
     );
   }
@@ -155,10 +155,10 @@ class ReportTable {
         await this.#change({ page: to > 1 ? String(to) : "" });
         if (this.element.getBoundingClientRect().top < 0) this.#total.scrollIntoView({ block: "start" });
       };
-      // A button that is really disabled would drop the keyboard's focus.
+      // The `disabled` attribute would make the button lose the keyboard's focus.
       return h("button", { name, className: "button small", ariaDisabled: String(!possible), onclick }, name);
     };
-    const place = h("span", "muted", `Page ${whole(page)} of ${whole(pages)}`);
+    const place = h("span", "muted", `Page ${integer(page)} of ${integer(pages)}`);
     fill(
       this.#pager,
       pages > 1 && [

@@ -1,4 +1,4 @@
-// Rows and columns. On a narrow screen the styles turn each row into a block with labelled figures.
+// Builds tables. On a narrow screen the styles turn each row into a block with labelled figures.
 
 import { h } from "../shared/dom.js";
 
@@ -61,8 +61,12 @@ function header({ title, key, hint, kind }, sorting) {
   return element;
 }
 
-/** The hints again, for those who have no pointer to hover with. */
+/** List the columns' hints, for users who have no pointer to hover with. */
 export function legend(/** @type {Column[]} */ columns) {
   const terms = columns.map(({ title, hint }) => hint && [h("dt", "", title), h("dd", "muted", hint)]);
   return h("details", "legend", h("summary", "", "What the columns mean"), h("dl", "", terms));
 }
+
+/** @type {(columns: Column[], rows: object[], empty: string) => Child} */
+export const tableOrText = (columns, rows, empty) =>
+  rows.length ? table(columns, rows) : h("p", "nothing muted", empty);

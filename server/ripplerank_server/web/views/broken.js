@@ -1,22 +1,22 @@
-// Strength that a site loses on the way: deleted pages, links to them, and long redirects.
+// These views show where a site loses strength: deleted pages, links to them, and long redirects.
 
-import { action, faint, pageLink, tag } from "../parts/cells.js";
+import { action, muted, pageLink, tag } from "../parts/cells.js";
 import {
-  address,
+  anchorColumn,
   BACKLINKS,
-  carried,
-  counted,
+  countColumn,
   INTERNAL_LINKS,
-  linkText,
   PASSES,
   REF_DOMAINS,
+  strengthColumn,
   UR,
+  urlColumn,
 } from "../parts/columns.js";
 import { choice, PATH, toggle } from "../parts/filters.js";
-import { heading, nothing } from "../parts/notices.js";
+import { emptyState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { h } from "../shared/dom.js";
-import { tryOut } from "./what-if.js";
+import { whatIfHref } from "./what-if.js";
 
 /** @import { Subject } from "./subject.js" */
 
@@ -40,19 +40,20 @@ export const brokenBacklinks = async (/** @type {Subject} */ subject) => [
     path: "/v1/broken",
     query: subject.query,
     noun: "deleted page",
-    empty: () => nothing("No broken backlinks", "No known link leads to a deleted page of this site."),
+    empty: () => emptyState("No broken backlinks", "No known link leads to a deleted page of this site."),
     filters: [PATH],
     columns: [
-      address("url", "Deleted page"),
+      urlColumn("url", "Deleted page"),
       { ...UR, hint: "The UR that the page’s links still give it, and that goes nowhere." },
       BACKLINKS,
       REF_DOMAINS,
       INTERNAL_LINKS,
-      carried("reclaims", "Reclaims", "The strength that a redirect would pass on."),
+      strengthColumn("reclaims", "Reclaims", "The strength that a redirect would pass on."),
       {
         title: "Try",
         kind: "action",
-        cell: ({ url }) => action("Try a redirect", tryOut("redirect", url), "See what a redirect would do"),
+        cell: ({ url }) =>
+          action("Try a redirect", whatIfHref("redirect", url), "See what a redirect would do"),
       },
     ],
   }),
@@ -68,7 +69,8 @@ export const brokenLinks = async (/** @type {Subject} */ subject) => [
     path: "/v1/broken-links",
     query: subject.query,
     noun: "link",
-    empty: () => nothing("No broken links", "No known internal link leads to a deleted or redirected page."),
+    empty: () =>
+      emptyState("No broken links", "No known internal link leads to a deleted or redirected page."),
     filters: [
       choice("status", "Target", [
         ["", "All"],
@@ -77,9 +79,9 @@ export const brokenLinks = async (/** @type {Subject} */ subject) => [
       ]),
     ],
     columns: [
-      address("source", "Page to edit"),
+      urlColumn("source", "Page to edit"),
       UR,
-      linkText(false),
+      anchorColumn(false),
       {
         title: "Links to",
         kind: "wide",
@@ -100,12 +102,12 @@ export const redirects = async (/** @type {Subject} */ subject) => [
     path: "/v1/redirects",
     query: subject.query,
     noun: "redirect",
-    empty: () => nothing("No chains or loops", "Every known redirect reaches a live page in one hop."),
+    empty: () => emptyState("No chains or loops", "Every known redirect reaches a live page in one hop."),
     filters: [toggle("all", "Show all redirects")],
     columns: [
       { title: "Redirect", kind: "wide", cell: ({ url, chain }) => [pageLink(url), shortened(chain)] },
       { title: "Ends in", kind: "label", cell: ({ outcome }) => tag(...OUTCOMES[outcome]) },
-      counted("hops", "Hops", "Redirects on the way. More than 20 count as a loop, as in browsers."),
+      countColumn("hops", "Hops", "Redirects on the way. More than 20 count as a loop, as in browsers."),
       UR,
       BACKLINKS,
       INTERNAL_LINKS,
@@ -118,6 +120,6 @@ const shortened = (/** @type {string[]} */ chain) =>
     ? chain.map(hop)
     : [
         chain.slice(0, 3).map(hop),
-        h("small", "hop", faint(`${chain.length - 4} more`)),
+        h("small", "hop", muted(`${chain.length - 4} more`)),
         chain.slice(-1).map(hop),
       ];

@@ -1,11 +1,11 @@
-// Links won and lost, beside the rating's move.
+// This view shows the links won and lost, beside the change in the rating.
 
-import { move, pageLink, tag } from "../parts/cells.js";
+import { delta, tag } from "../parts/cells.js";
 import { Chart, pointsOf } from "../parts/chart.js";
-import { dated, DR, linkText, UR } from "../parts/columns.js";
+import { anchorColumn, dateColumn, DR, UR, urlColumn } from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
 import { choice } from "../parts/filters.js";
-import { heading, nothing } from "../parts/notices.js";
+import { emptyState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { h } from "../shared/dom.js";
 import { count, day, strength } from "../shared/format.js";
@@ -22,7 +22,7 @@ const KINDS = {
 
 export async function changes(/** @type {Subject} */ subject) {
   const isPage = subject.scope === "page";
-  const chart = new Chart(isPage ? ["ur", "dr"] : ["dr"], subject.signal);
+  const chart = new Chart(subject.ratingNames, subject.signal);
   /** @type {[string, string][]} */
   const kinds = isPage
     ? [
@@ -46,11 +46,11 @@ export async function changes(/** @type {Subject} */ subject) {
       query: subject.query,
       noun: "change",
       empty: () =>
-        nothing(
+        emptyState(
           "No link was won or lost in the last 30 days",
           "Crawl or import again to bring the index up to date.",
         ),
-      summary: (answer) => summary(answer, isPage ? ["ur", "dr"] : ["dr"], chart),
+      summary: (answer) => summary(answer, subject.ratingNames, chart),
       filters: [
         choice("days", "Period", [
           ["1", "Today"],
@@ -67,17 +67,21 @@ export async function changes(/** @type {Subject} */ subject) {
         choice("kind", "Links", kinds),
       ],
       columns: [
-        { title: "Linking page", kind: "wide", cell: (row) => pageLink(row.source) },
+        urlColumn("source", "Linking page"),
         { title: "Change", kind: "label", cell: (row) => tag(...KINDS[row.change]) },
         UR,
         DR,
-        linkText(!isPage),
-        dated("day", "Day", "When it happened, in UTC. A link is won on the day that it was first seen."),
+        anchorColumn(!isPage),
+        dateColumn(
+          "day",
+          "Day",
+          "When it happened, in UTC. A link is won on the day that it was first seen.",
+        ),
         {
           key: "passes",
           title: "Strength",
           hint: "What a won link passes now, or what a lost one took away.",
-          cell: ({ passes }) => move(passes, (passes >= 0.005 ? "+" : "") + strength(passes)),
+          cell: ({ passes }) => delta(passes, (passes >= 0.005 ? "+" : "") + strength(passes)),
         },
       ],
     }),
@@ -90,7 +94,7 @@ function summary({ since, lost_since, before, now, won, lost, history }, names, 
     const change = Number((now[name] - before[name]).toFixed(1));
     return figure(
       name.toUpperCase(),
-      move(change),
+      delta(change),
       `from ${before[name].toFixed(1)} to ${now[name].toFixed(1)}`,
     );
   });
@@ -104,7 +108,7 @@ function summary({ since, lost_since, before, now, won, lost, history }, names, 
     figure(
       "Links lost",
       count(lost),
-      lost_since > since ? `whole only since ${day(lost_since)}` : `since ${day(since)}`,
+      lost_since > since ? `complete only since ${day(lost_since)}` : `since ${day(since)}`,
     ),
   );
   return h(

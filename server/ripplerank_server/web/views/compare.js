@@ -1,22 +1,22 @@
-// Pasted addresses side by side.
+// This view shows pasted addresses side by side.
 
-import { go } from "../lib/address.js";
+import { navigate } from "../lib/address.js";
 import { watchRatings } from "../lib/live.js";
-import { faint } from "../parts/cells.js";
-import { BACKLINKS, carried, DR, LINKS_OUT, PAGE, REF_DOMAINS, UR } from "../parts/columns.js";
+import { muted } from "../parts/cells.js";
+import { BACKLINKS, DR, LINKS_OUT, PAGE, REF_DOMAINS, strengthColumn, UR } from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
-import { lines, listField, submitting } from "../parts/forms.js";
-import { heading, nothing, sentence } from "../parts/notices.js";
+import { createForm, lines, listField } from "../parts/forms.js";
+import { emptyState, heading, sentence } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
-import { h, refill } from "../shared/dom.js";
-import { some, whole } from "../shared/format.js";
+import { h, patch } from "../shared/dom.js";
+import { integer, plural } from "../shared/format.js";
 import { median, scores } from "../shared/rating.js";
 
 /** @import { Column } from "../parts/table.js" */
 /** @import { Context } from "../router.js" */
 /** @import { Rating } from "../shared/rating.js" */
 
-const MOST_URLS = 1000;
+const MAX_URLS = 1000;
 
 /** @type {Column[]} */
 const COLUMNS = [
@@ -24,7 +24,7 @@ const COLUMNS = [
     key: "position",
     title: "#",
     hint: "Its place in your list.",
-    cell: ({ position }) => faint(String(position)),
+    cell: ({ position }) => muted(String(position)),
   },
   {
     ...PAGE,
@@ -35,7 +35,7 @@ const COLUMNS = [
   BACKLINKS,
   REF_DOMAINS,
   LINKS_OUT,
-  carried(
+  strengthColumn(
     "would_pass",
     "Would pass",
     "The strength that a new followed link on this page would carry to another site.",
@@ -44,10 +44,11 @@ const COLUMNS = [
 
 export async function compare(/** @type {Context} */ context) {
   const urls = context.params.getAll("url");
-  const list = listField(urls, MOST_URLS, "example.com/a-page\nanother.example/its-page");
-  const form = submitting(
-    () => go("/compare", { url: lines(list.value) }),
-    h("label", "field", `Addresses, one a line, up to ${whole(MOST_URLS)}`, list),
+  const list = listField(urls, MAX_URLS, "example.com/a-page\nanother.example/its-page");
+  const form = createForm(
+    "card",
+    () => navigate("/compare", { url: lines(list.value) }),
+    h("label", "field", `Addresses, one a line, up to ${integer(MAX_URLS)}`, list),
     h("div", "buttons", h("button", "button primary", "Compare")),
   );
   const top = [
@@ -64,13 +65,13 @@ export async function compare(/** @type {Context} */ context) {
     body: { urls },
     noun: "page",
     live: true,
-    empty: () => nothing("Nothing to compare", "Paste some addresses above."),
+    empty: () => emptyState("Nothing to compare", "Paste some addresses above."),
     columns: COLUMNS,
   });
   const figures = h("div", "stats row", summary([], urls.length));
   watchRatings(urls, context.signal, (ratings) => {
     const rated = urls.flatMap((url) => ratings.get(url) ?? []);
-    if (rated.length) refill(figures, summary(rated, urls.length));
+    if (rated.length) patch(figures, summary(rated, urls.length));
   });
   return [top, h("section", { className: "card", ariaLabel: "The field" }, figures), rows];
 }
@@ -81,7 +82,7 @@ function summary(/** @type {Rating[]} */ ratings, /** @type {number} */ given) {
     ratings.flatMap((rating) => scores(rating)[name].value ?? []).sort((a, b) => a - b);
   const [urs, drs] = [sorted("ur"), sorted("dr")];
   return [
-    figure("Rated", whole(urs.length), `of ${some(given, "page")}`),
+    figure("Rated", integer(urs.length), `of ${plural(given, "page")}`),
     figure("Median UR", median(urs)?.toFixed(1) ?? "–", "half of the rated pages are stronger"),
     figure("Weakest UR", urs[0]?.toFixed(1) ?? "–", "the one to overtake first"),
     figure("Median DR", median(drs)?.toFixed(1) ?? "–", "of the sites that are rated"),

@@ -1,4 +1,4 @@
-// The toolbar extension, to download and install.
+// This card offers the extension for download, with the steps to install it.
 
 import { SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
@@ -11,7 +11,7 @@ import { h } from "../shared/dom.js";
 const DEFAULT_SERVER = /^http:\/\/(127\.0\.0\.1|localhost):8714$/;
 
 const code = (/** @type {string} */ text) => h("code", "", text);
-const choose = (/** @type {string} */ text) => h("b", "", text);
+const bold = (/** @type {string} */ text) => h("b", "", text);
 
 /** @type {(name: string, file: string, steps: Child[]) => HTMLElement} */
 const browser = (name, file, steps) =>
@@ -43,12 +43,12 @@ export function extensionCard() {
       "pair",
       browser("Chrome, Edge or Brave", "chrome", [
         "Unzip it into a folder that you will keep.",
-        ["Open ", code("chrome://extensions"), " and turn on ", choose("Developer mode"), "."],
-        ["Choose ", choose("Load unpacked"), ", pick the folder, and pin the icon."],
+        ["Open ", code("chrome://extensions"), " and turn on ", bold("Developer mode"), "."],
+        ["Choose ", bold("Load unpacked"), ", pick the folder, and pin the icon."],
       ]),
       browser("Firefox", "firefox", [
         ["Open ", code("about:debugging#/runtime/this-firefox"), "."],
-        ["Choose ", choose("Load Temporary Add-on"), " and pick the zip."],
+        ["Choose ", bold("Load Temporary Add-on"), " and pick the zip."],
         "Pin the icon. It stays until Firefox closes, as the zip is not signed.",
       ]),
     ),

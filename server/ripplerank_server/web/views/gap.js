@@ -1,23 +1,24 @@
-// The sites that link to competitors and not to you.
+// This view lists the sites that link to competitors and not to the user's site.
 
-import { go } from "../lib/address.js";
-import { carried, counted, DOMAIN, DR } from "../parts/columns.js";
-import { addressField, lines, listField, submitting } from "../parts/forms.js";
-import { command, failure, heading, nothing } from "../parts/notices.js";
+import { navigate } from "../lib/address.js";
+import { countColumn, DOMAIN, DR, strengthColumn } from "../parts/columns.js";
+import { addressField, createForm, lines, listField } from "../parts/forms.js";
+import { command, emptyState, errorState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { ApiError } from "../shared/client.js";
 import { h } from "../shared/dom.js";
 
 /** @import { Context } from "../router.js" */
 
-const MOST_COMPETITORS = 100;
+const MAX_COMPETITORS = 100;
 
 export async function gap(/** @type {Context} */ context) {
   const [site, competitors] = [context.params.get("site") ?? "", context.params.getAll("competitor")];
   const mine = addressField({ value: site, required: true, placeholder: "your-site.example" });
-  const theirs = listField(competitors, MOST_COMPETITORS, "a-rival.example\nanother-rival.example");
-  const form = submitting(
-    () => go("/gap", { site: mine.value.trim(), competitor: lines(theirs.value) }),
+  const theirs = listField(competitors, MAX_COMPETITORS, "a-rival.example\nanother-rival.example");
+  const form = createForm(
+    "card",
+    () => navigate("/gap", { site: mine.value.trim(), competitor: lines(theirs.value) }),
     h(
       "div",
       "pair",
@@ -32,14 +33,14 @@ export async function gap(/** @type {Context} */ context) {
       "Sites that link to your competitors and not to you. They already write about your field.",
     ),
     form,
-    site && competitors.length > 0 && (await results(context, site, competitors).catch(besideTheForm)),
+    site && competitors.length > 0 && (await results(context, site, competitors).catch(inputError)),
   ];
 }
 
-/** A mistyped name is told under the form, where it can be mended. */
-function besideTheForm(/** @type {unknown} */ error) {
+/** The error for a mistyped name is shown under the form, where the name can be fixed. */
+function inputError(/** @type {unknown} */ error) {
   if (!(error instanceof ApiError && error.status === 400)) throw error;
-  return failure(error, () => {});
+  return errorState(error);
 }
 
 /** @type {(context: Context, site: string, competitors: string[]) => Promise<HTMLElement>} */
@@ -49,7 +50,7 @@ const results = (context, site, competitors) =>
     body: { site, competitors },
     noun: "domain",
     empty: () =>
-      nothing(
+      emptyState(
         "No gap that the index can see",
         "It knows of no site that links to them and not to you. Import their backlinks to learn more.",
         command("import", "their-backlinks.csv"),
@@ -57,13 +58,13 @@ const results = (context, site, competitors) =>
     columns: [
       DOMAIN,
       DR,
-      counted("competitors", "Competitors", "How many of your competitors it links to."),
+      countColumn("competitors", "Competitors", "How many of your competitors it links to."),
       {
         title: "Links to",
         kind: "text",
         cell: ({ links_to }) =>
           h("span", { className: "clip muted", title: links_to.join("\n") }, links_to.join(", ")),
       },
-      carried("would_pass", "Would pass", "The vote that your site would get from one followed link."),
+      strengthColumn("would_pass", "Would pass", "The vote that your site would get from one followed link."),
     ],
   });

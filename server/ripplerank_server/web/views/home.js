@@ -1,15 +1,15 @@
-// The first view: what the index holds, how to fill it, and the extension.
+// The home view shows what the index holds, how to fill it, and the extension.
 
-import { ask } from "../lib/api.js";
+import { api } from "../lib/api.js";
 import { repeat } from "../lib/live.js";
 import { DOMAIN, DR } from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
 import { card, heading } from "../parts/notices.js";
 import { table } from "../parts/table.js";
-import { h, refill } from "../shared/dom.js";
-import { some, whole } from "../shared/format.js";
+import { h, patch } from "../shared/dom.js";
+import { integer, plural } from "../shared/format.js";
 import { extensionCard } from "./extension.js";
-import { waysToFill } from "./import.js";
+import { importCards } from "./import.js";
 import { PAGES } from "./top.js";
 
 /** @import { Context } from "../router.js" */
@@ -25,8 +25,8 @@ const TOOLS = [
 ];
 
 export async function home(/** @type {Context} */ context) {
-  const status = await ask("/v1/status", {}, context);
-  const sites = () => ask("/v1/sites", { limit: 8, sort: "pages" }, context);
+  const status = await api("/v1/status", {}, context);
+  const sites = () => api("/v1/sites", { limit: 8, sort: "pages" }, context);
   if (status.loaded && !status.sites) return emptyIndex(context, status);
 
   const [figures, notice, rows] = [
@@ -35,21 +35,21 @@ export async function home(/** @type {Context} */ context) {
     h("div", "rows", h("div", "waiting")),
   ];
   const showStatus = (/** @type {any} */ now) => {
-    refill(figures, counts(now));
-    refill(notice, trouble(now));
+    patch(figures, counts(now));
+    patch(notice, statusWarning(now));
   };
-  const showSites = async () => refill(rows, table([DOMAIN, DR, PAGES], (await sites()).rows));
+  const showSites = async () => patch(rows, table([DOMAIN, DR, PAGES], (await sites()).rows));
   showStatus(status);
   repeat(STATUS_MS, context.signal, () =>
-    ask("/v1/status", {}, context).then(showStatus, () =>
-      refill(notice, warning("The server does not answer. These are the last figures heard.")),
+    api("/v1/status", {}, context).then(showStatus, () =>
+      patch(notice, warning("The server does not answer. These are the last figures received.")),
     ),
   );
   showSites().catch(() => {});
   repeat(SITES_MS, context.signal, showSites);
 
-  const tools = TOOLS.map(([href, name, words]) =>
-    h("a", { className: "tool", href }, h("b", "", name), h("span", "muted", words)),
+  const tools = TOOLS.map(([href, name, description]) =>
+    h("a", { className: "tool", href }, h("b", "", name), h("span", "muted", description)),
   );
   return [
     heading(
@@ -69,7 +69,7 @@ export async function home(/** @type {Context} */ context) {
 }
 
 function counts(/** @type {any} */ status) {
-  const shown = (/** @type {string} */ name) => (status.loaded ? whole(status[name]) : "–");
+  const shown = (/** @type {string} */ name) => (status.loaded ? integer(status[name]) : "–");
   return [
     figure("Sites", shown("sites"), "with pages or a baseline", "#/sites"),
     figure("Pages", shown("pages"), "crawled or linked to"),
@@ -85,27 +85,27 @@ function counts(/** @type {any} */ status) {
 const warning = (/** @type {string} */ text) =>
   h("div", { className: "notice warn", role: "status" }, h("p", "", text));
 
-function trouble(/** @type {any} */ { loaded, ready, topic, broker_connected, lag }) {
+function statusWarning(/** @type {any} */ { loaded, ready, topic, broker_connected, lag }) {
   if (!loaded) return warning("The server is still loading its links. Reports follow once that is done.");
   if (broker_connected === false)
-    return warning(`Kafka is out of reach, so the ratings stand still. The topic is “${topic}”.`);
-  return !ready && warning(`Catching up with the topic “${topic}”: ${some(lag, "message")} to go.`);
+    return warning(`Kafka is unreachable, so the ratings are not changing. The topic is “${topic}”.`);
+  return !ready && warning(`Catching up with the topic “${topic}”: ${plural(lag, "message")} to go.`);
 }
 
 /** @type {(context: Context, status: any) => import("../shared/dom.js").Child} */
 function emptyIndex(context, status) {
-  const notice = h("div", "notices", trouble(status));
+  const notice = h("div", "notices", statusWarning(status));
   repeat(STATUS_MS, context.signal, async () => {
-    const now = await ask("/v1/status", {}, context);
+    const now = await api("/v1/status", {}, context);
     const held = h(
       "p",
       "",
-      `The index now holds ${some(now.sites, "site")}, ${some(now.pages, "page")} and ${some(now.links, "link")}.`,
+      `The index now holds ${plural(now.sites, "site")}, ${plural(now.pages, "page")} and ${plural(now.links, "link")}.`,
     );
     const explore = h("a", { className: "button primary", href: "#/sites?sort=pages" }, "Explore them");
-    refill(
+    patch(
       notice,
-      trouble(now),
+      statusWarning(now),
       now.sites > 0 && h("div", { className: "notice good", role: "status" }, held, explore),
     );
   });
@@ -115,7 +115,7 @@ function emptyIndex(context, status) {
       "It rates pages and sites by their links, and starts with none. Give it some in any of these ways.",
     ),
     notice,
-    waysToFill(context, status),
+    importCards(context, status),
     extensionCard(),
   ];
 }

@@ -1,6 +1,6 @@
-// The ways to fill the index.
+// This view shows the ways to fill the index.
 
-import { ask, SERVER } from "../lib/api.js";
+import { api, SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
 import { card, command, copyable, heading } from "../parts/notices.js";
 import { h } from "../shared/dom.js";
@@ -11,12 +11,12 @@ import { dropZone } from "./upload.js";
 
 const EVENT = '{"type":"link_added","source":"https://a.example/","target":"https://b.example/"}';
 
-export const importing = async (/** @type {Context} */ context) => [
+export const importView = async (/** @type {Context} */ context) => [
   heading("Import", "Add links or baselines to the index. Importing the same file twice changes nothing."),
-  waysToFill(context, await ask("/v1/status", {}, context)),
+  importCards(context, await api("/v1/status", {}, context)),
 ];
 
-export function waysToFill(
+export function importCards(
   /** @type {Context} */ { signal },
   /** @type {{ topic: string | null }} */ { topic },
 ) {

@@ -1,13 +1,23 @@
-// Who links to a page or site, with which words, and what each passes.
+// These views show who links to a page or site, with which anchors, and the strength that each passes.
 
 import { action, anchor } from "../parts/cells.js";
-import { address, carried, counted, dated, DOMAIN, DR, linkText, PASSES, UR } from "../parts/columns.js";
+import {
+  anchorColumn,
+  countColumn,
+  dateColumn,
+  DOMAIN,
+  DR,
+  PASSES,
+  strengthColumn,
+  UR,
+  urlColumn,
+} from "../parts/columns.js";
 import { choice } from "../parts/filters.js";
-import { command, heading, nothing } from "../parts/notices.js";
+import { command, emptyState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { h } from "../shared/dom.js";
 import { strength } from "../shared/format.js";
-import { tryOut } from "./what-if.js";
+import { whatIfHref } from "./what-if.js";
 
 /** @import { Column } from "../parts/table.js" */
 /** @import { Subject } from "./subject.js" */
@@ -19,11 +29,11 @@ const TRY_WITHOUT = {
   cell: (row) =>
     row.followed &&
     !row.redirect &&
-    action("If lost", tryOut("remove", row.source, row.target), "See the ratings without this link"),
+    action("If lost", whatIfHref("remove", row.source, row.target), "See the ratings without this link"),
 };
 
 const noBacklinks = () =>
-  nothing(
+  emptyState(
     "No other site links here, as far as the index knows",
     "A crawl of a site finds its own links. To learn who links to it, import a backlink export.",
     command("import", "backlinks.csv"),
@@ -37,11 +47,11 @@ const linkTable = (subject, kind, empty) =>
     noun: kind === "external" ? "backlink" : "internal link",
     empty,
     columns: [
-      address("source", "Linking page"),
+      urlColumn("source", "Linking page"),
       UR,
       ...(kind === "external" ? [DR] : []),
-      linkText(subject.scope === "site"),
-      dated("first_seen", "First seen", "The day on which the link was first seen, in UTC."),
+      anchorColumn(subject.scope === "site"),
+      dateColumn("first_seen", "First seen", "The day on which the link was first seen, in UTC."),
       PASSES,
       TRY_WITHOUT,
     ],
@@ -60,7 +70,7 @@ export const internalLinks = async (/** @type {Subject} */ subject) => [
   heading("Internal links", "Links from the site’s own pages. They move UR, and leave DR as it is.", "h2"),
   await linkTable(subject, "internal", () =>
     subject.scope === "page"
-      ? nothing(
+      ? emptyState(
           "No page of its site links here",
           "Visitors and crawlers cannot click their way to it.",
           h(
@@ -69,7 +79,7 @@ export const internalLinks = async (/** @type {Subject} */ subject) => [
             "Find the best link to add",
           ),
         )
-      : nothing(
+      : emptyState(
           "No internal links are known",
           "Crawl the site to find them.",
           command("crawl", `https://${subject.rating.domain}/`),
@@ -89,19 +99,19 @@ export async function domains(/** @type {Subject} */ subject) {
       query: subject.query,
       noun: "domain",
       empty: noBacklinks,
-      summary: (answer) => sum(subject, answer),
+      summary: (answer) => equation(subject, answer),
       columns: [
         DOMAIN,
         DR,
-        counted("links", "Links", "Its followed links here."),
-        carried("passes", "Passes", passes),
+        countColumn("links", "Links", "Its followed links here."),
+        strengthColumn("passes", "Passes", passes),
       ],
     }),
   ];
 }
 
-/** How the table's last column leads to the rating. */
-function sum(/** @type {Subject} */ { scope }, /** @type {any} */ answer) {
+/** Show how the table's last column adds up to the strength behind the rating. */
+function equation(/** @type {Subject} */ { scope }, /** @type {any} */ answer) {
   const term = (/** @type {number} */ value, /** @type {string} */ name) =>
     h("span", "", h("b", "", strength(value)), ` ${name}`);
   const passed = Math.max(0, answer.strength - answer.base - answer.internal - answer.top_up);
@@ -125,7 +135,7 @@ export const anchors = async (/** @type {Subject} */ subject) => [
     query: subject.query,
     noun: "anchor",
     empty: () =>
-      nothing("No other site links here", "Choose Internal to see the words that the site itself uses."),
+      emptyState("No other site links here", "Choose Internal to see the words that the site itself uses."),
     filters: [
       choice("kind", "Links", [
         ["", "Backlinks"],
@@ -135,10 +145,10 @@ export const anchors = async (/** @type {Subject} */ subject) => [
     ],
     columns: [
       { title: "Anchor", kind: "wide", cell: (row) => anchor(row.anchor) },
-      counted("links", "Links", "Links with this anchor."),
-      counted("followed", "Followed", "Those without nofollow, ugc or sponsored."),
-      counted("domains", "Domains", "The sites that use it."),
-      carried("passes", "Passes", "The strength that these links carry together."),
+      countColumn("links", "Links", "Links with this anchor."),
+      countColumn("followed", "Followed", "Those without nofollow, ugc or sponsored."),
+      countColumn("domains", "Domains", "The sites that use it."),
+      strengthColumn("passes", "Passes", "The strength that these links carry together."),
     ],
   }),
 ];

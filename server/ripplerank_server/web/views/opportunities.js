@@ -1,13 +1,13 @@
-// The internal links that would lift a page most.
+// This view lists the internal links that would raise a page's UR most.
 
-import { action, chip, move } from "../parts/cells.js";
-import { address, LINKS_OUT, UR } from "../parts/columns.js";
+import { action, chip, delta } from "../parts/cells.js";
+import { LINKS_OUT, UR, urlColumn } from "../parts/columns.js";
 import { choice, PATH } from "../parts/filters.js";
-import { heading, nothing } from "../parts/notices.js";
+import { emptyState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { h } from "../shared/dom.js";
-import { some } from "../shared/format.js";
-import { tryOut } from "./what-if.js";
+import { plural } from "../shared/format.js";
+import { whatIfHref } from "./what-if.js";
 
 /** @import { Column } from "../parts/table.js" */
 /** @import { Subject } from "./subject.js" */
@@ -17,7 +17,7 @@ export const GAIN = {
   key: "gain",
   title: "UR gain",
   hint: "The points that this one link would add. Gains do not add up: each further link gives less.",
-  cell: ({ gain }) => move(gain, `+${gain.toFixed(2)}`),
+  cell: ({ gain }) => delta(gain, `+${gain.toFixed(2)}`),
 };
 
 export const opportunities = async (/** @type {Subject} */ subject) => [
@@ -31,7 +31,7 @@ export const opportunities = async (/** @type {Subject} */ subject) => [
     query: subject.query,
     noun: "page",
     empty: () =>
-      nothing(
+      emptyState(
         "No page is left to link from",
         "Every live page of the site that the index knows links here already, or is sitewide.",
       ),
@@ -43,7 +43,7 @@ export const opportunities = async (/** @type {Subject} */ subject) => [
         h(
           "span",
           "",
-          h("b", "", some(set_apart, "sitewide page")),
+          h("b", "", plural(set_apart, "sitewide page")),
           " set apart. Pages that half of the site links to, such as Privacy and Contact, are strong but seldom worth editing.",
         ),
       ),
@@ -55,7 +55,7 @@ export const opportunities = async (/** @type {Subject} */ subject) => [
       ]),
     ],
     columns: [
-      address("source", "Add a link on"),
+      urlColumn("source", "Add a link on"),
       { ...UR, title: "Its UR" },
       LINKS_OUT,
       GAIN,
@@ -69,7 +69,7 @@ export const opportunities = async (/** @type {Subject} */ subject) => [
         title: "Try",
         kind: "action",
         cell: ({ source }) =>
-          action("Try it", tryOut("add", source, subject.rating.url), "See who wins and who loses"),
+          action("Try it", whatIfHref("add", source, subject.rating.url), "See who wins and who loses"),
       },
     ],
   }),

@@ -1,19 +1,19 @@
-// A page or site at a glance. All of it follows the index while it is shown.
+// The overview of a page or site. All of it updates as the index changes.
 
-import { reload, viewOf } from "../lib/address.js";
-import { ask } from "../lib/api.js";
+import { reload, viewHref } from "../lib/address.js";
+import { api } from "../lib/api.js";
 import { repeat } from "../lib/live.js";
 import { pageLink } from "../parts/cells.js";
-import { address, DOMAIN, DR, PAGE, PASSES, UR } from "../parts/columns.js";
+import { DOMAIN, DR, PAGE, PASSES, UR, urlColumn } from "../parts/columns.js";
 import { figure, pageParts, siteParts } from "../parts/figures.js";
 import { historyCard } from "../parts/history.js";
-import { card, command, explain, nothing } from "../parts/notices.js";
-import { table } from "../parts/table.js";
-import { h, refill } from "../shared/dom.js";
-import { count, nth, some } from "../shared/format.js";
+import { card, command, emptyState, errorText } from "../parts/notices.js";
+import { tableOrText } from "../parts/table.js";
+import { h, patch } from "../shared/dom.js";
+import { count, ordinal, plural } from "../shared/format.js";
 import { createGauge, showGauge } from "../shared/gauge.js";
 import { restsOnBaseline } from "../shared/rating.js";
-import { absolute } from "../shared/text.js";
+import { absoluteUrl } from "../shared/text.js";
 import { GAIN } from "./opportunities.js";
 import { crawlNotice } from "./subject.js";
 
@@ -22,25 +22,25 @@ import { crawlNotice } from "./subject.js";
 /** @import { Subject } from "./subject.js" */
 
 // A rating can change many times a second, and reports cost the server more than lookups do.
-const REST_MS = 2000;
+const PAUSE_MS = 2000;
 const SITE_MS = 10_000;
 const PREVIEW_ROWS = 5;
-const THIN_DR = 10;
+const LOW_DR = 10;
 
 export async function pageOverview(/** @type {Subject} */ subject) {
   const { href, rating } = subject;
-  const overview = await ask("/v1/overview", subject.query, subject);
+  const overview = await api("/v1/overview", subject.query, subject);
   const parts = h("div");
-  const draw = () => refill(parts, pageParts(overview.strength));
+  const draw = () => patch(parts, pageParts(overview.strength));
   draw();
   whenChanged(subject, async () => {
-    Object.assign(overview, await ask("/v1/overview", subject.query, subject));
+    Object.assign(overview, await api("/v1/overview", subject.query, subject));
     draw();
   });
 
   const ur = ratingCard(subject, "ur", () => [
     overview.place
-      ? `${nth(overview.place)} of ${some(overview.site.pages, "page")} on its site`
+      ? `${ordinal(overview.place)} of ${plural(overview.site.pages, "page")} on its site`
       : "Not in the index",
     figure("Backlinks", count(subject.rating.backlinks), "from other sites", href("/backlinks")),
     figure(
@@ -53,22 +53,22 @@ export async function pageOverview(/** @type {Subject} */ subject) {
     figure(
       "Click depth",
       String(overview.depth ?? "–"),
-      overview.depth === null ? "no way from home" : "from the home page",
+      overview.depth === null ? "not reachable from home" : "from the home page",
     ),
   ]);
-  const site = (/** @type {string} */ tab) => viewOf(`/site${tab}`, { site: rating.domain });
+  const site = (/** @type {string} */ tab) => viewHref(`/site${tab}`, { site: rating.domain });
   const dr = ratingCard(subject, "dr", () => siteFigures(subject, overview, site));
-  subject.news.addEventListener("change", () => {
+  subject.updates.addEventListener("change", () => {
     if (subject.rating.known !== rating.known || subject.rating.status !== rating.status) reload();
   });
-  // A chart of zeros would pass for a rating.
+  // A page with no UR gets no chart, since a line at zero would look like a rating.
   if (subject.scores().ur.value === null) return h("div", "overview", ur, dr);
 
   const links = preview(
     subject,
     "/v1/backlinks",
     { kind: "all" },
-    [address("source", "From"), UR, PASSES],
+    [urlColumn("source", "From"), UR, PASSES],
     "Nothing links here yet",
   );
   const next = () =>
@@ -76,7 +76,7 @@ export async function pageOverview(/** @type {Subject} */ subject) {
       subject,
       "/v1/opportunities",
       {},
-      [address("source", "Add a link on"), UR, GAIN],
+      [urlColumn("source", "Add a link on"), UR, GAIN],
       "No page is left to link from",
     );
   return h(
@@ -86,8 +86,8 @@ export async function pageOverview(/** @type {Subject} */ subject) {
     dr,
     historyCard(subject, overview),
     card("Why it has this UR", null, parts),
-    card("Strongest links to it", more(href(rating.backlinks ? "/backlinks" : "/internal")), links),
-    rating.status === "live" && card("Best links to add", more(href("/opportunities")), next()),
+    card("Strongest links to it", seeAll(href(rating.backlinks ? "/backlinks" : "/internal")), links),
+    rating.status === "live" && card("Best links to add", seeAll(href("/opportunities")), next()),
   );
 }
 
@@ -95,8 +95,8 @@ export async function siteOverview(/** @type {Subject} */ subject) {
   const { href, query } = subject;
   const load = () =>
     Promise.all([
-      ask("/v1/overview", query, subject),
-      ask("/v1/domains", { ...query, limit: PREVIEW_ROWS }, subject),
+      api("/v1/overview", query, subject),
+      api("/v1/domains", { ...query, limit: PREVIEW_ROWS }, subject),
     ]);
   const [overview, referring] = await load();
   if (!overview.site.place) return unknownSite(subject);
@@ -108,10 +108,10 @@ export async function siteOverview(/** @type {Subject} */ subject) {
   ];
   const draw = (/** @type {any} */ answer) => {
     const unknown = "The index has no page of this site. Crawl it to rate its pages:";
-    refill(notice, !overview.site.pages && crawlNotice(unknown, subject.rating.url));
-    refill(health, healthFigures(subject, overview.site));
-    refill(parts, siteParts(answer), isThin(subject.rating) && thinNote());
-    refill(domains, firstRows([DOMAIN, DR, PASSES], answer.rows, "No other site links here yet"));
+    patch(notice, !overview.site.pages && crawlNotice(unknown, subject.rating.url));
+    patch(health, healthFigures(subject, overview.site));
+    patch(parts, siteParts(answer), hasLowDr(subject.rating) && lowDrNote());
+    patch(domains, tableOrText([DOMAIN, DR, PASSES], answer.rows, "No other site links here yet"));
   };
   draw(referring);
   whenChanged(subject, async () => {
@@ -121,7 +121,7 @@ export async function siteOverview(/** @type {Subject} */ subject) {
   });
 
   // A crawl can change much of a site, and leave the one rating that is watched as it was.
-  repeat(SITE_MS, subject.signal, async () => subject.news.dispatchEvent(new Event("change")));
+  repeat(SITE_MS, subject.signal, async () => subject.updates.dispatchEvent(new Event("change")));
 
   const home = overview.site.home && h("small", "home", pageLink(overview.site.home));
   const pages = preview(subject, "/v1/top", {}, [PAGE, UR], "No pages yet");
@@ -134,25 +134,25 @@ export async function siteOverview(/** @type {Subject} */ subject) {
       card("Inside the site", home, health),
       historyCard(subject, overview),
       card("Why it has this DR", null, parts),
-      card("Top pages", more(href("/pages")), pages),
-      card("Strongest referring domains", more(href("/domains")), domains),
+      card("Top pages", seeAll(href("/pages")), pages),
+      card("Strongest referring domains", seeAll(href("/domains")), domains),
     ),
   ];
 }
 
 function unknownSite(/** @type {Subject} */ subject) {
-  repeat(REST_MS, subject.signal, async () => {
-    if ((await ask("/v1/overview", subject.query, subject)).site.place) reload();
+  repeat(PAUSE_MS, subject.signal, async () => {
+    if ((await api("/v1/overview", subject.query, subject)).site.place) reload();
   });
   const advice =
     "Crawl it to rate its pages, and import a backlink export to rate the site. This view fills as they arrive.";
   return h(
     "section",
     "card",
-    nothing(
+    emptyState(
       "The index knows nothing of this site",
       advice,
-      command("crawl", absolute(subject.rating.url)),
+      command("crawl", absoluteUrl(subject.rating.url)),
       h("a", { className: "button", href: "#/import" }, "Import a file"),
     ),
   );
@@ -163,7 +163,7 @@ function siteFigures({ rating }, { site }, href) {
   const { baseline } = rating;
   const basis = restsOnBaseline(rating) ? "the DR rests on this" : "its links lift it higher";
   return [
-    site.place ? `${nth(site.place)} of ${some(site.sites, "site")} in the index` : "Not in the index",
+    site.place ? `${ordinal(site.place)} of ${plural(site.sites, "site")} in the index` : "Not in the index",
     figure("Backlinks", count(site.backlinks), "to the whole site", href("/backlinks")),
     figure("Ref. domains", count(rating.site_ref_domains), "sites that vote for it", href("/domains")),
     figure("Pages", count(site.pages), "known to the index", href("/pages")),
@@ -185,7 +185,7 @@ const healthFigures = ({ href }, site) => [
 ];
 
 /**
- * A gauge beside its figures.
+ * Make a card with a gauge and its figures.
  * @param {Subject} subject
  * @param {"ur" | "dr"} name
  * @param {() => [string, ...Child[]]} describe Gives its place among others, and the figures.
@@ -195,18 +195,18 @@ function ratingCard(subject, name, describe) {
   const [dial, place, figures] = [createGauge(title), h("span", "muted"), h("div", "stats")];
   const first = subject.scores()[name].value;
   const draw = () => {
-    const [words, ...rest] = describe();
+    const [position, ...rest] = describe();
     showGauge(dial, subject.scores()[name], first);
-    refill(place, words);
-    refill(figures, rest);
+    patch(place, position);
+    patch(figures, rest);
   };
   draw();
-  for (const event of ["change", "loaded"]) subject.news.addEventListener(event, draw);
+  for (const event of ["change", "loaded"]) subject.updates.addEventListener(event, draw);
   return card(title, place, h("div", "rating", dial, figures));
 }
 
 /**
- * A report's first rows. The rest of the view does not wait for them.
+ * Show a report's first rows. The rest of the view does not wait for them.
  * @param {Subject} subject
  * @param {string} path
  * @param {Record<string, string>} query
@@ -216,24 +216,20 @@ function ratingCard(subject, name, describe) {
 function preview(subject, path, query, columns, empty) {
   const element = h("div", "rows", h("div", "waiting"));
   const load = async () => {
-    const { rows } = await ask(path, { ...subject.query, ...query, limit: PREVIEW_ROWS }, subject);
-    refill(element, firstRows(columns, rows, empty));
+    const { rows } = await api(path, { ...subject.query, ...query, limit: PREVIEW_ROWS }, subject);
+    patch(element, tableOrText(columns, rows, empty));
   };
   load().catch(
-    (error) => subject.signal.aborted || refill(element, nothing("That did not work", explain(error))),
+    (error) => subject.signal.aborted || patch(element, emptyState("That did not work", errorText(error))),
   );
   whenChanged(subject, load);
   return element;
 }
 
-/** @type {(columns: Column[], rows: object[], empty: string) => Child} */
-const firstRows = (columns, rows, empty) =>
-  rows.length ? table(columns, rows) : h("p", "nothing muted", empty);
+/** A well-known site may have DR 0 in a small index, so a low DR gets an explanation. */
+const hasLowDr = (/** @type {Subject["rating"]} */ { dr, baseline }) => baseline === null && dr < LOW_DR;
 
-/** A famous site may stand at DR 0 in a small index, which needs a word of explanation. */
-const isThin = (/** @type {Subject["rating"]} */ { dr, baseline }) => baseline === null && dr < THIN_DR;
-
-const thinNote = () =>
+const lowDrNote = () =>
   h(
     "p",
     "note muted",
@@ -242,17 +238,17 @@ const thinNote = () =>
     " for the rest.",
   );
 
-const more = (/** @type {string} */ href) => h("a", { href }, "See all");
+const seeAll = (/** @type {string} */ href) => h("a", { href }, "See all");
 
-/** Load something again after a change, with a rest between, and until that works. */
-function whenChanged(/** @type {Subject} */ { news, signal }, /** @type {() => Promise<void>} */ load) {
+/** Call `load` after each change, at most once in `PAUSE_MS`, and retry until it succeeds. */
+function whenChanged(/** @type {Subject} */ { updates, signal }, /** @type {() => Promise<void>} */ load) {
   let [changes, shown] = [0, 0];
-  news.addEventListener("change", () => changes++);
-  repeat(REST_MS, signal, async () => {
+  updates.addEventListener("change", () => changes++);
+  repeat(PAUSE_MS, signal, async () => {
     const seen = changes;
     if (seen === shown) return;
     await load();
     shown = seen;
-    news.dispatchEvent(new Event("loaded"));
+    updates.dispatchEvent(new Event("loaded"));
   });
 }

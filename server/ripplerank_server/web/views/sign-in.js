@@ -1,10 +1,11 @@
-// Shown in place of any view that the server refuses without a token.
+// This form replaces any view that the server refuses without a token.
 
 import { reload } from "../lib/address.js";
-import { forgetToken, keepToken, token } from "../lib/token.js";
+import { forgetToken, saveToken, token } from "../lib/token.js";
+import { createForm } from "../parts/forms.js";
 import { h } from "../shared/dom.js";
 
-/** A field for a token. A header holds only ASCII. */
+/** Make a field for a token. It takes only ASCII, as a header does. */
 export const tokenField = () =>
   h("input", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "off" });
 
@@ -13,9 +14,13 @@ export function signIn() {
   forgetToken();
   const field = Object.assign(tokenField(), { className: "start" });
   const remember = h("input", { type: "checkbox" });
-  const form = h(
-    "form",
+  const submit = () => {
+    saveToken(field.value.trim(), remember.checked);
+    reload();
+  };
+  return createForm(
     "card sign-in",
+    submit,
     h("h1", "", "This server needs a token"),
     h(
       "p",
@@ -29,10 +34,4 @@ export function signIn() {
     h("label", "toggle", remember, "Remember it in this browser"),
     h("button", "button primary", "Continue"),
   );
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    keepToken(field.value.trim(), remember.checked);
-    reload();
-  };
-  return form;
 }

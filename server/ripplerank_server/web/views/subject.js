@@ -1,14 +1,14 @@
-// What the views of one page or site share: its name, its live ratings and the tabs.
+// The subject is the page or site that a view is about. Its views share a heading, live ratings and tabs.
 
-import { viewOf } from "../lib/address.js";
-import { ask } from "../lib/api.js";
+import { viewHref } from "../lib/address.js";
+import { api } from "../lib/api.js";
 import { watchRatings } from "../lib/live.js";
-import { chip, outside, pageLink, statusTag } from "../parts/cells.js";
-import { command, nothing } from "../parts/notices.js";
-import { h, refill } from "../shared/dom.js";
+import { chip, externalLink, pageLink, statusTag } from "../parts/cells.js";
+import { command, emptyState } from "../parts/notices.js";
+import { h, patch } from "../shared/dom.js";
 import { score, scores } from "../shared/rating.js";
-import { absolute, bare } from "../shared/text.js";
-import { tryOut } from "./what-if.js";
+import { absoluteUrl, shortUrl } from "../shared/text.js";
+import { whatIfHref } from "./what-if.js";
 
 /** @import { Context, View } from "../router.js" */
 /** @import { Child } from "../shared/dom.js" */
@@ -17,8 +17,9 @@ import { tryOut } from "./what-if.js";
 /**
  * @typedef {object} About
  * @property {"page" | "site"} scope
- * @property {{ url: string } | { site: string }} query What names it in a request or an address.
- * @property {Rating} rating The latest. A site has that of the address that named it.
+ * @property {{ url: string } | { site: string }} query Names it in a request or an address.
+ * @property {("ur" | "dr")[]} ratingNames The ratings that it has.
+ * @property {Rating} rating Its latest rating. For a site, this is the rating of the address that was typed.
  * @property {() => ReturnType<typeof scores>} scores Its latest UR and DR, as they are shown.
  * @property {(tab: string, more?: import("../lib/address.js").Query) => string} href The address of one of its tabs.
  */
@@ -28,25 +29,26 @@ import { tryOut } from "./what-if.js";
 
 /** @type {(scope: About["scope"], tabs: Tab[]) => [string, View][]} */
 export const subjectViews = (scope, tabs) =>
-  tabs.map((tab) => [`/${scope}${tab.path}`, (context) => frame(context, scope, tabs, tab)]);
+  tabs.map((tab) => [`/${scope}${tab.path}`, (context) => subjectView(context, scope, tabs, tab)]);
 
 /** @type {(context: Context, scope: About["scope"], tabs: Tab[], shown: Tab) => Promise<Child>} */
-async function frame(context, scope, tabs, shown) {
+async function subjectView(context, scope, tabs, shown) {
   const name = context.params.get(scope === "page" ? "url" : "site");
-  if (!name) return nothing(`Which ${scope}?`, "Enter it in the search box above.");
+  if (!name) return emptyState(`Which ${scope}?`, "Enter it in the search box above.");
   const query = scope === "page" ? { url: name } : { site: name };
-  const rating = await ask("/v1/rating", { url: name }, context);
+  const rating = await api("/v1/rating", { url: name }, context);
   // A lookup cannot tell a site that nothing links to from one that the index lacks.
   const hasPages =
-    scores(rating).dr.value === null && (await ask("/v1/overview", { site: name }, context)).site.pages > 0;
+    scores(rating).dr.value === null && (await api("/v1/overview", { site: name }, context)).site.pages > 0;
   /** @type {Subject} */
   const subject = {
     ...context,
     scope,
     query,
+    ratingNames: scope === "page" ? ["ur", "dr"] : ["dr"],
     rating,
     scores: () => ({ ...scores(subject.rating), ...(hasPages && { dr: score(subject.rating.dr) }) }),
-    href: (tab, more) => viewOf(`/${scope}${tab}`, { ...query, ...more }),
+    href: (tab, more) => viewHref(`/${scope}${tab}`, { ...query, ...more }),
   };
   const links = tabs.map(({ path, title }) =>
     h("a", { href: subject.href(path), ariaCurrent: path === shown.path ? "page" : null }, title),
@@ -54,8 +56,8 @@ async function frame(context, scope, tabs, shown) {
   const content = await shown.view(subject);
   const [header, notice] = [h("header", "subject"), h("div", "notices")];
   const draw = (/** @type {boolean} */ connected) => {
-    refill(header, title(subject), standing(subject, connected));
-    refill(notice, scope === "page" && pageNotice(subject.rating));
+    patch(header, title(subject), liveRatings(subject, connected));
+    patch(notice, scope === "page" && pageNotice(subject.rating));
   };
   draw(true);
   watchRatings([name], context.signal, (ratings) => {
@@ -63,7 +65,7 @@ async function frame(context, scope, tabs, shown) {
     subject.rating = now ?? before;
     draw(Boolean(now));
     if (JSON.stringify(before) !== JSON.stringify(subject.rating))
-      context.news.dispatchEvent(new Event("change"));
+      context.updates.dispatchEvent(new Event("change"));
   });
   return [header, h("nav", { className: "tabs", ariaLabel: "Reports" }, links), notice, content];
 }
@@ -72,23 +74,29 @@ function title(/** @type {Subject} */ { scope, rating }) {
   const { url, domain } = rating;
   const [name, above] =
     scope === "page"
-      ? [bare(url), ["A page of ", h("a", { href: viewOf("/site", { site: domain }) }, domain)]]
+      ? [shortUrl(url), ["A page of ", h("a", { href: viewHref("/site", { site: domain }) }, domain)]]
       : [
           domain,
           [
             "The whole site, with its subdomains · ",
-            h("a", { href: viewOf("/gap", { site: domain }) }, "Link gap"),
+            h("a", { href: viewHref("/gap", { site: domain }) }, "Link gap"),
           ],
         ];
   return h(
     "div",
     "name",
     h("p", "muted", above),
-    h("div", "address", h("h1", { title: name }, name), outside(url), scope === "page" && statusTag(rating)),
+    h(
+      "div",
+      "address",
+      h("h1", { title: name }, name),
+      externalLink(url),
+      scope === "page" && statusTag(rating),
+    ),
   );
 }
 
-function standing(/** @type {Subject} */ { scope, scores }, /** @type {boolean} */ connected) {
+function liveRatings(/** @type {Subject} */ { scope, scores }, /** @type {boolean} */ connected) {
   const { ur, dr } = scores();
   return h(
     "div",
@@ -101,7 +109,7 @@ function standing(/** @type {Subject} */ { scope, scores }, /** @type {boolean} 
         )
       : h(
           "span",
-          { className: "pulse off", role: "status", title: "These are the last ratings heard" },
+          { className: "pulse off", role: "status", title: "These are the last ratings received" },
           "Reconnecting",
         ),
     scope === "page" && h("span", "", "UR ", chip(ur.value)),
@@ -118,7 +126,7 @@ function pageNotice(/** @type {Rating} */ { url, known, status, redirects_to }) 
       pageLink(redirects_to),
     );
   if (status === "gone") {
-    const advice = h("a", { href: tryOut("redirect", url) }, "See what a redirect would reclaim.");
+    const advice = h("a", { href: whatIfHref("redirect", url) }, "See what a redirect would reclaim.");
     return h(
       "div",
       "notice warn",
@@ -129,4 +137,4 @@ function pageNotice(/** @type {Rating} */ { url, known, status, redirects_to }) 
 }
 
 export const crawlNotice = (/** @type {string} */ text, /** @type {string} */ url) =>
-  h("div", "notice", h("p", "", text), command("crawl", absolute(url)));
+  h("div", "notice", h("p", "", text), command("crawl", absoluteUrl(url)));

@@ -1,10 +1,10 @@
-// The strongest pages of a site, and the strongest sites of the index.
+// These views list the strongest pages of a site, and the strongest sites of the index.
 
-import { viewOf } from "../lib/address.js";
-import { action, faint, pageLink } from "../parts/cells.js";
+import { viewHref } from "../lib/address.js";
+import { action, muted, pageLink } from "../parts/cells.js";
 import {
   BACKLINKS,
-  counted,
+  countColumn,
   DOMAIN,
   DR,
   INTERNAL_LINKS,
@@ -14,7 +14,7 @@ import {
   UR,
 } from "../parts/columns.js";
 import { choice, PATH, toggle } from "../parts/filters.js";
-import { command, heading, nothing } from "../parts/notices.js";
+import { command, emptyState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { h } from "../shared/dom.js";
 
@@ -26,8 +26,8 @@ import { h } from "../shared/dom.js";
 const DEPTH = {
   key: "depth",
   title: "Depth",
-  hint: "The fewest clicks from the home page. A dash means that there is no way.",
-  cell: ({ depth }) => (depth === null ? faint("–") : String(depth)),
+  hint: "The fewest clicks from the home page. A dash means that no links lead there.",
+  cell: ({ depth }) => (depth === null ? muted("–") : String(depth)),
 };
 
 /** @type {Column} */
@@ -36,7 +36,7 @@ const STRENGTHEN = {
   kind: "action",
   cell: ({ url, status }) =>
     status === "live" &&
-    action("Strengthen", viewOf("/page/opportunities", { url }), "Find the best link to add"),
+    action("Strengthen", viewHref("/page/opportunities", { url }), "Find the best link to add"),
 };
 
 export const topPages = async (/** @type {Subject} */ subject) => [
@@ -51,7 +51,7 @@ export const topPages = async (/** @type {Subject} */ subject) => [
     noun: "page",
     live: true,
     empty: () =>
-      nothing(
+      emptyState(
         "The index has no page of this site",
         "Crawl it to rate its pages.",
         command("crawl", `https://${subject.rating.domain}/`),
@@ -72,7 +72,7 @@ export const topPages = async (/** @type {Subject} */ subject) => [
   }),
 ];
 
-export const PAGES = counted(
+export const PAGES = countColumn(
   "pages",
   "Pages",
   "Its pages that the index knows: crawled, or at either end of a link.",
@@ -84,7 +84,7 @@ export const topSites = async (/** @type {Context} */ context) => [
     path: "/v1/sites",
     noun: "site",
     empty: () =>
-      nothing(
+      emptyState(
         "The index is empty",
         "Give it some links first.",
         h("a", { className: "button primary", href: "#/import" }, "Import a file"),
@@ -97,7 +97,7 @@ export const topSites = async (/** @type {Context} */ context) => [
         key: "baseline",
         title: "Baseline",
         hint: "A floor under the DR, from an imported ranking. It stands for the links that the index has not seen.",
-        cell: ({ baseline }) => baseline?.toFixed(1) ?? faint("–"),
+        cell: ({ baseline }) => baseline?.toFixed(1) ?? muted("–"),
       },
       REF_DOMAINS,
       PAGES,

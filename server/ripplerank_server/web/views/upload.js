@@ -1,18 +1,18 @@
-// Dropping a file on the page, and the importer's account of it.
+// Imports the files that are dropped on the page, and shows the importer's report for each.
 
-import { ask } from "../lib/api.js";
-import { addressField } from "../parts/forms.js";
+import { api } from "../lib/api.js";
+import { addressField, createForm } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { command, explain, sentence } from "../parts/notices.js";
+import { command, errorText, sentence } from "../parts/notices.js";
 import { ApiError } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
-import { some, whole } from "../shared/format.js";
+import { integer, plural } from "../shared/format.js";
 import { tokenField } from "./sign-in.js";
 
 /** @import { Child } from "../shared/dom.js" */
 
-const MOST_MIB = 32;
-const REJECTS_SHOWN = 5;
+const MAX_MIB = 32;
+const MAX_REJECTS_SHOWN = 5;
 const COUNTS = {
   links_added: ["link added", "links added"],
   links_removed: ["link removed", "links removed"],
@@ -23,7 +23,7 @@ const COUNTS = {
   rejected: ["rejected", "rejected"],
 };
 
-/** While it is shown, the whole window takes a drop, so that a near miss does not open the file instead. */
+/** The whole window accepts drops, so that the browser does not open a file that just misses the zone. */
 export function dropZone(/** @type {AbortSignal} */ signal) {
   const picker = h("input", { type: "file", multiple: true, className: "unseen" });
   const zone = h(
@@ -37,29 +37,29 @@ export function dropZone(/** @type {AbortSignal} */ signal) {
       "muted",
       "Screaming Frog, Ahrefs, Semrush, Majestic, Search Console, any table of links, a ranking of domains, events or a WARC",
     ),
-    h("small", "muted", `CSV, Excel, gzip or zip, up to ${MOST_MIB} MiB`),
+    h("small", "muted", `CSV, Excel, gzip or zip, up to ${MAX_MIB} MiB`),
   );
   const reports = h("div", { className: "uploads", ariaLive: "polite" });
   // The write token is kept for this view alone.
   const access = { token: undefined };
 
-  async function take(/** @type {FileList | null | undefined} */ list) {
+  async function uploadAll(/** @type {FileList | null | undefined} */ list) {
     const jobs = [...(list ?? [])].map((file) => ({
       file,
-      place: h("div", "notice", h("b", "clip", file.name), "Waiting"),
+      notice: h("div", "notice", h("b", "clip", file.name), "Waiting"),
     }));
     picker.value = "";
-    reports.prepend(...jobs.map(({ place }) => place));
-    for (const { file, place } of jobs) await upload(file, place, access, {});
+    reports.prepend(...jobs.map(({ notice }) => notice));
+    for (const { file, notice } of jobs) await upload(file, notice, access, {});
   }
 
-  picker.onchange = () => take(picker.files);
+  picker.onchange = () => uploadAll(picker.files);
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     const listener = (/** @type {DragEvent} */ event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       zone.classList.toggle("over", type === "dragover");
-      if (type === "drop") void take(event.dataTransfer.files);
+      if (type === "drop") void uploadAll(event.dataTransfer.files);
     };
     addEventListener(type, listener, { signal });
   }
@@ -67,60 +67,62 @@ export function dropZone(/** @type {AbortSignal} */ signal) {
 }
 
 /**
- * Send a file, and tell in `place` how it went. What only the user can settle is asked there.
+ * Upload a file, and show the result in `notice`, with a question if the import needs an answer.
  * @param {File} file
- * @param {HTMLElement} place
+ * @param {HTMLElement} notice
  * @param {{ token?: string }} access
  * @param {Record<string, string>} options
  */
-async function upload(file, place, access, options) {
-  const tell = (/** @type {string} */ tone, /** @type {Child[]} */ ...content) => {
-    place.className = `notice ${tone}`;
-    fill(place, h("b", "clip", file.name), content);
+async function upload(file, notice, access, options) {
+  const show = (/** @type {string} */ tone, /** @type {Child[]} */ ...content) => {
+    notice.className = `notice ${tone}`;
+    fill(notice, h("b", "clip", file.name), content);
   };
-  const again = (more = {}) => upload(file, place, access, { ...options, ...more });
-  if (file.size > MOST_MIB * 2 ** 20) {
-    const words = `It is over ${MOST_MIB} MiB, which is the most that the page can send. The command takes any size:`;
-    return tell("warn", h("p", "", words), command("import", `./${file.name}`));
+  const retry = (more = {}) => upload(file, notice, access, { ...options, ...more });
+  if (file.size > MAX_MIB * 2 ** 20) {
+    const message = `It is over ${MAX_MIB} MiB, the limit for an upload. The command takes any size:`;
+    return show("warn", h("p", "", message), command("import", `./${file.name}`));
   }
-  tell("busy", h("p", "", "Importing…"), h("progress"));
+  show("busy", h("p", "", "Importing…"), h("progress"));
   try {
-    const report = await ask("/v1/import", options, { body: file, ...access });
+    const report = await api("/v1/import", options, { body: file, ...access });
     if (report.error)
-      tell(
+      show(
         /--(target|dates)/.test(report.error) ? "warn" : "bad",
-        refusal(report.error, file, again),
-        account(report),
+        errorContent(report.error, file, retry),
+        summary(report),
       );
-    else tell("good", account(report), h("a", { href: "#/sites?sort=pages" }, "See the sites"));
+    else show("good", summary(report), h("a", { href: "#/sites?sort=pages" }, "See the sites"));
   } catch (error) {
     if (!(error instanceof ApiError && [401, 403].includes(error.status)))
-      return tell("bad", h("p", "", explain(error)));
+      return show("bad", h("p", "", errorText(error)));
     const field = tokenField();
-    const words = access.token ? "That is not the write token." : "Importing needs the server’s write token.";
-    tell(
+    const message = access.token
+      ? "That is not the write token."
+      : "Importing needs the server’s write token.";
+    show(
       "warn",
-      h("p", "", words),
+      h("p", "", message),
       question("Write token", field, () => {
         access.token = field.value.trim();
-        void again();
+        void retry();
       }),
     );
     field.focus();
   }
 }
 
-/** The importer's errors name the command's options. The commonest two are asked for here. */
-function refusal(
+/** The importer's errors name the command's options. For the two commonest, show a field instead. */
+function errorContent(
   /** @type {string} */ error,
   /** @type {File} */ file,
-  /** @type {(more: object) => unknown} */ again,
+  /** @type {(more: object) => unknown} */ retry,
 ) {
   if (error.includes("--target")) {
     const field = addressField({ required: true, placeholder: "example.com/a-page" });
     return [
       h("p", "", "This file does not say which page its links lead to."),
-      question("They link to", field, () => again({ target: field.value })),
+      question("They link to", field, () => retry({ target: field.value })),
     ];
   }
   if (error.includes("--dates")) {
@@ -132,54 +134,43 @@ function refusal(
     );
     return [
       h("p", "", "Its dates can be read in two ways."),
-      question("03/04 means", field, () => again({ dates: field.value })),
+      question("03/04 means", field, () => retry({ dates: field.value })),
     ];
   }
   return [h("p", "", sentence(error)), / --\w/.test(error) && command("import", `./${file.name}`)];
 }
 
 /** @type {(label: string, field: HTMLElement, submit: () => void) => HTMLElement} */
-function question(label, field, submit) {
-  const form = h(
-    "form",
-    "buttons",
-    h("label", "inline", label, field),
-    h("button", "button primary", "Import"),
-  );
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    submit();
-  };
-  return form;
-}
+const question = (label, field, submit) =>
+  createForm("buttons", submit, h("label", "inline", label, field), h("button", "button primary", "Import"));
 
-function account(/** @type {any} */ report) {
+function summary(/** @type {any} */ report) {
   const counts = Object.entries(COUNTS).filter(
     ([name]) => report[name] || (name === "links_added" && !report.error && !report.baselines),
   );
   if (!counts.length) return null;
   /** @type {(word: string, tallies: Record<string, { count: number }>) => string[]} */
   const causes = (word, tallies) =>
-    Object.entries(tallies).map(([cause, { count }]) => `${word} ${some(count, report.unit)}: ${cause}`);
+    Object.entries(tallies).map(([cause, { count }]) => `${word} ${plural(count, report.unit)}: ${cause}`);
   const remarks = [
     ...causes("Skipped", report.skipped),
     ...causes("Took part of", report.warnings),
     ...report.rejects
-      .slice(0, REJECTS_SHOWN)
-      .map((/** @type {any} */ { line, error }) => `Rejected ${report.unit} ${whole(line)}: ${error}`),
+      .slice(0, MAX_REJECTS_SHOWN)
+      .map((/** @type {any} */ { line, error }) => `Rejected ${report.unit} ${integer(line)}: ${error}`),
     ...(report.links_lacking
-      ? [`Kept ${some(report.links_lacking, "known link")} that it does not list`]
+      ? [`Kept ${plural(report.links_lacking, "known link")} that it does not list`]
       : []),
     ...(report.doubt ? [`It may be incomplete: ${report.doubt}`] : []),
     ...report.notes,
   ];
   return [
-    h("p", "muted", `Read as ${report.format}: ${some(report.read, report.unit)}`),
+    h("p", "muted", `Read as ${report.format}: ${plural(report.read, report.unit)}`),
     h(
       "p",
       "tally",
       counts.map(([name, [one, many]]) =>
-        h("span", "", h("b", "", whole(report[name])), ` ${report[name] === 1 ? one : many}`),
+        h("span", "", h("b", "", integer(report[name])), ` ${report[name] === 1 ? one : many}`),
       ),
     ),
     remarks.length > 0 &&

@@ -1,12 +1,12 @@
-// What a tried change would do.
+// Shows the result of a what-if.
 
-import { chip, move } from "../parts/cells.js";
-import { address, DOMAIN } from "../parts/columns.js";
+import { chip, delta } from "../parts/cells.js";
+import { DOMAIN, urlColumn } from "../parts/columns.js";
 import { exportButton } from "../parts/export.js";
 import { card } from "../parts/notices.js";
-import { table } from "../parts/table.js";
+import { tableOrText } from "../parts/table.js";
 import { h } from "../shared/dom.js";
-import { some } from "../shared/format.js";
+import { plural } from "../shared/format.js";
 
 /** @import { Column } from "../parts/table.js" */
 
@@ -15,14 +15,14 @@ const columns = (first, rating) => [
   first,
   { title: `${rating} now`, cell: ({ before }) => chip(before) },
   { title: "After", cell: ({ after }) => chip(after) },
-  { title: "Change", cell: ({ change }) => move(change) },
+  { title: "Change", cell: ({ change }) => delta(change) },
 ];
 
-const PAGES = columns(address("url", "Page"), "UR");
+const PAGES = columns(urlColumn("url", "Page"), "UR");
 
 /** @type {(title: string, columns: Column[], rows: object[], empty: string) => HTMLElement} */
 const group = (title, columns, rows, empty) =>
-  card(title, null, h("div", "rows", rows.length ? table(columns, rows) : h("p", "nothing muted", empty)));
+  card(title, null, h("div", "rows", tableOrText(columns, rows, empty)));
 
 /**
  * @param {any} answer
@@ -31,7 +31,7 @@ const group = (title, columns, rows, empty) =>
 export function outcome({ pages, winners, losers, sites, moved_pages, moved_sites }, body) {
   const verdict =
     moved_pages || moved_sites
-      ? `This would move the UR of ${some(moved_pages, "page")} and the DR of ${some(moved_sites, "site")}.`
+      ? `This would move the UR of ${plural(moved_pages, "page")} and the DR of ${plural(moved_sites, "site")}.`
       : "No rating would move by a tenth of a point.";
   const status = h("p", "", verdict);
   return [

@@ -1,39 +1,41 @@
-// Try changes, and see the ratings before and after. The address holds them as `change=add SOURCE TARGET`.
+// This view shows ratings before and after trial changes. Its address holds each as `change=add SOURCE TARGET`.
 
-import { amend, viewOf } from "../lib/address.js";
-import { ask } from "../lib/api.js";
-import { addressField, submitting } from "../parts/forms.js";
+import { updateQuery, viewHref } from "../lib/address.js";
+import { api } from "../lib/api.js";
+import { addressField, createForm } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { failure, heading } from "../parts/notices.js";
+import { errorState, heading } from "../parts/notices.js";
 import { ApiError } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
 import { outcome } from "./what-if-outcome.js";
 
 /** @import { Context } from "../router.js" */
 
-/** Each change's words, its event, and the event's fields with their labels. */
+/** Each kind of change has a name, an event type, and the event's fields with their labels. */
 const KINDS = {
-  add: { words: "Add a link", type: "link_added", fields: { source: "On the page", target: "To the page" } },
+  add: { name: "Add a link", type: "link_added", fields: { source: "On the page", target: "To the page" } },
   remove: {
-    words: "Remove a link",
+    name: "Remove a link",
     type: "link_removed",
     fields: { source: "On the page", target: "To the page" },
   },
   redirect: {
-    words: "Redirect a page",
+    name: "Redirect a page",
     type: "page_redirected",
     fields: { url: "The page", target: "To the page" },
   },
-  delete: { words: "Delete a page", type: "page_deleted", fields: { url: "The page" } },
+  delete: { name: "Delete a page", type: "page_deleted", fields: { url: "The page" } },
 };
 
 /** @typedef {keyof typeof KINDS} Kind */
 /** @typedef {[Kind, ...string[]]} Change */
 
-const spell = (/** @type {Change} */ change) => change.map((word) => word.replaceAll(" ", "%20")).join(" ");
+const encodeChange = (/** @type {Change} */ change) =>
+  change.map((word) => word.replaceAll(" ", "%20")).join(" ");
 
-/** The address of this view with one change filled in. */
-export const tryOut = (/** @type {Change} */ ...change) => viewOf("/what-if", { change: spell(change) });
+/** Return this view's address with one change filled in. */
+export const whatIfHref = (/** @type {Change} */ ...change) =>
+  viewHref("/what-if", { change: encodeChange(change) });
 
 export async function whatIf(/** @type {Context} */ context) {
   const given = /** @type {Change[]} */ (
@@ -62,22 +64,23 @@ export async function whatIf(/** @type {Context} */ context) {
     const signal = AbortSignal.any([context.signal, latest.signal]);
     const changes = [...list.children].flatMap((element) => readers.get(element) ?? []).map((read) => read());
     const watch = watched.value.trim();
-    amend({ change: changes.map(spell), watch });
+    updateQuery({ change: changes.map(encodeChange), watch });
     const body = { events: changes.map(eventOf), urls: watch ? [watch] : [], limit: 10 };
     result.ariaBusy = "true";
     try {
-      fill(result, outcome(await ask("/v1/what-if", {}, { body, signal }), body));
+      fill(result, outcome(await api("/v1/what-if", {}, { body, signal }), body));
     } catch (error) {
       if (signal.aborted) return;
       if (!form.isConnected && error instanceof ApiError && error.status === 401) throw error;
-      fill(result, failure(error, run));
+      fill(result, errorState(error, run));
     }
     result.ariaBusy = null;
   }
 
   (given.length ? given : [/** @type {Change} */ (["add"])]).forEach(add);
   const another = () => add(["add"]).querySelector("select")?.focus();
-  const form = submitting(
+  const form = createForm(
+    "card",
     run,
     list,
     h(
@@ -110,8 +113,8 @@ function eventOf(/** @type {Change} */ [kind, ...addresses]) {
 }
 
 function changeRow(/** @type {Change} */ [kind, ...addresses]) {
-  const options = Object.entries(KINDS).map(([value, { words }]) =>
-    h("option", { value, selected: value === kind }, words),
+  const options = Object.entries(KINDS).map(([value, { name }]) =>
+    h("option", { value, selected: value === kind }, name),
   );
   const select = h("select", "", options);
   const inputs = [0, 1].map((index) =>
