@@ -16,7 +16,7 @@ class _Panel(NamedTuple):
     title: str
     topic: str
     bars: list[tuple[str, str, str]]
-    """A label, the name of its figure, and its colour."""
+    """Each bar has a label, the name of its figure, and a colour."""
     is_logarithmic: bool = False
 
 
@@ -69,8 +69,8 @@ def chart(figures: dict[str, list[dict[str, str]]]) -> str:
         parts += _draw(panel, figures[panel.topic], y)
         y += _ROW * (len(panel.bars) + 2)
     head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH + 40}" height="{y - 10}" fill="#1e293b"'
-    paper = '<rect width="100%" height="100%" rx="8" fill="white"/>'
-    return "\n".join([f'{head} font-family="sans-serif" font-size="13">', paper, *parts, "</svg>"])
+    background = '<rect width="100%" height="100%" rx="8" fill="white"/>'
+    return "\n".join([f'{head} font-family="sans-serif" font-size="13">', background, *parts, "</svg>"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The Scrapy side of the crawling benchmark. It writes each page's links, with their anchors and `nofollow`."""
+"""This spider is Scrapy's side of the crawling benchmark. It writes each page's links, anchors and `nofollow`."""
 
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
@@ -35,7 +35,9 @@ class LinksSpider(scrapy.Spider):  # type: ignore[misc]
     def parse(self, response: Response) -> Iterator[scrapy.Request | dict[str, Any]]:
         if not isinstance(response, HtmlResponse):
             return
-        links = _EXTRACTOR.extract_links(response) if self.extractor == "standard" else _by_hand(response)
+        links = (
+            _EXTRACTOR.extract_links(response) if self.extractor == "standard" else _links_from_tree(response)
+        )
         yield {"url": response.url, "links": [(link.url, link.text, link.nofollow) for link in links]}
         for link in links:
             # Scrapy's own filter would drop the repeats too, but only after building a request for each.
@@ -44,8 +46,8 @@ class LinksSpider(scrapy.Spider):  # type: ignore[misc]
                 yield scrapy.Request(link.url)
 
 
-def _by_hand(response: HtmlResponse) -> list[Link]:
-    """Straight from the lxml tree, resolving each distinct address once."""
+def _links_from_tree(response: HtmlResponse) -> list[Link]:
+    """Read links straight from the lxml tree, and resolve each distinct address once."""
     links: dict[str, Link] = {}
     for element in response.selector.root.iter("a", "area"):
         href = element.get("href", "").partition("#")[0].strip()

@@ -1,4 +1,4 @@
-"""The peer for lookups: an aiohttp application that does nothing, on the listening socket that it inherits."""
+"""Lookups are compared with this aiohttp application, which does nothing. It inherits its listening socket."""
 
 import socket
 import sys

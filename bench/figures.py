@@ -1,4 +1,4 @@
-"""What a benchmark is given, and what it gives back."""
+"""A benchmark is given a `Scale`, and yields a `Figure` for each measurement."""
 
 import time
 from collections.abc import Callable
@@ -11,10 +11,10 @@ LINKS = {"tiny": 20_000, "1m": 1_000_000, "10m": 10_000_000, "100m": 100_000_000
 
 class Scale(msgspec.Struct, frozen=True):
     name: str
-    """A key of `LINKS`. `tiny` only shows that a benchmark runs, and `10m` is where the targets are set."""
+    """This is a key of `LINKS`. `tiny` only shows that a benchmark runs, and the targets are set for `10m`."""
     seed: int
     scratch: Path
-    """An empty folder, which is removed afterwards."""
+    """This folder starts empty, and is removed afterwards."""
 
     @property
     def links(self) -> int:

@@ -1,4 +1,4 @@
-"""Memory, disk and the time to start, after a clean stop and after a crash."""
+"""Measures memory, disk, and the time to start after a clean stop and after a crash."""
 
 import contextlib
 import shutil
@@ -33,7 +33,7 @@ def run(scale: Scale) -> Iterator[Figure]:
     size = sum(path.stat().st_blocks * 512 for path in data.rglob("*"))
     yield Figure("Disk, with short anchors", size / links, "B/link", at_most=disk)
 
-    shutil.rmtree(data / VIEW)  # As a start after a crash does.
+    shutil.rmtree(data / VIEW)  # A start after a crash discards the view too.
     started = time.perf_counter()
     with serving(data) as api:
         yield Figure("After a crash: first lookup and first event", _first_event(api) - started, "s")
@@ -57,7 +57,7 @@ def _until(succeeds: Callable[[], object]) -> float:
 
 
 def _resident_bytes(data: Path, kind: str) -> int:
-    """Of the server and its child, the scorer."""
+    """Add up one kind of resident memory for the server and its child, the scorer."""
     running = read_note(data)
     assert running
     children = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text(encoding="ascii").split()

@@ -1,4 +1,4 @@
-"""A real service to measure, and the check that every timed run ends with."""
+"""Starts a real service to measure, and checks its ratings after each timed run."""
 
 import contextlib
 import copy
@@ -19,7 +19,7 @@ from ripplerank_scorer.queries.verify import verify
 from ripplerank_scorer.runtime.warm import compile_once
 from ripplerank_server.folder import read_note
 
-from .figures import Scale
+from .figures import Scale, seconds
 from .web import Web
 
 RIPPLERANK = [sys.executable, "-m", "ripplerank_cli"]
@@ -27,7 +27,7 @@ RIPPLERANK = [sys.executable, "-m", "ripplerank_cli"]
 
 @contextlib.contextmanager
 def serving(data: Path, *options: str) -> Iterator[Api]:
-    """Run `serve` on a data folder. It gives its client as soon as lookups are answered."""
+    """Run `serve` on a data folder. Yields a client as soon as lookups are answered."""
     command = [*RIPPLERANK, "serve", "--data", str(data), "--port", "0", *options]
     log = data.with_suffix(".log")
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
@@ -45,6 +45,11 @@ def serving(data: Path, *options: str) -> Iterator[Api]:
             process.terminate()
 
 
+def command_seconds(*arguments: str | Path) -> float:
+    """Time a `ripplerank` command from its start to its end."""
+    return seconds(lambda: subprocess.run([*RIPPLERANK, *arguments], check=True, stdout=subprocess.DEVNULL))
+
+
 def build_index(data: Path, batches: Iterable[list[Event]]) -> Index:
     """Fill a new data folder in this process. Close the index before serving the folder."""
     compile_once()
@@ -57,7 +62,7 @@ def build_index(data: Path, batches: Iterable[list[Event]]) -> Index:
 
 
 def generated(scale: Scale) -> tuple[Web, Path]:
-    """The generated web, and a data folder of its own that holds it. Each run builds that only once."""
+    """Return the generated web, and a fresh copy of a data folder that holds it. A run builds it only once."""
     master = scale.scratch.parent / "generated"
     web = copy.copy(_generate(scale.links, scale.seed, master))
     web.restart()

@@ -1,15 +1,14 @@
-"""`backup`, `restore`, `export` and `verify`, each from the start of the command to its end."""
+"""Times `backup`, `restore`, `export` and `verify`, each from the start of the command to its end."""
 
 import contextlib
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from ripplerank_ingest.events import LinkAdded, PageCrawled, PageRedirected, decode_events
 from ripplerank_scorer.index import Index
 
-from .figures import Figure, Scale, seconds
-from .harness import RIPPLERANK, check_exact, generated, serving
+from .figures import Figure, Scale
+from .harness import check_exact, command_seconds, generated, serving
 
 
 def run(scale: Scale) -> Iterator[Figure]:
@@ -19,31 +18,28 @@ def run(scale: Scale) -> Iterator[Figure]:
     with serving(data) as api:
         api.changes()
         held = api.get("/v1/status")
-        yield Figure("Backup, while serving", _time("backup", data, backup), "s")
+        yield Figure("Backup, while serving", command_seconds("backup", "--data", data, backup), "s")
         yield Figure("Backup: size", backup.stat().st_size / held["links"], "bytes/link")
 
-        took = _time("export", data, events)
+        took = command_seconds("export", "--data", data, events)
         _expect("exported links", _count_links(events), held["links"])
         yield Figure("Export of all events (JSON Lines)", held["links"] / took, "links/s")
         events.unlink()
 
-        took = _time("export", data, ratings)
+        took = command_seconds("export", "--data", data, ratings)
         with ratings.open("rb") as rows:
             _expect("exported ratings", sum(b",true," in row for row in rows), held["pages"])
         yield Figure("Export of all ratings (CSV)", held["pages"] / took, "pages/s")
 
-        yield Figure("Verify: solving again by another method", _time("verify", data), "s")
+        yield Figure(
+            "Verify: solving again by another method", command_seconds("verify", "--data", data), "s"
+        )
 
-    took = _time("restore", copy, backup)
+    took = command_seconds("restore", "--data", copy, backup)
     with contextlib.closing(Index(copy)) as index:
         check_exact(index)
         _expect("restored links", index.reader.sizes["links"], held["links"])
     yield Figure("Restore, with a check of the whole store", took, "s")
-
-
-def _time(command: str, data: Path, *files: Path) -> float:
-    words = [*RIPPLERANK, command, "--data", str(data), *map(str, files)]
-    return seconds(lambda: subprocess.run(words, stdout=subprocess.DEVNULL, check=True))
 
 
 def _count_links(path: Path) -> int:

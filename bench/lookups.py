@@ -1,4 +1,4 @@
-"""Lookups over HTTP: their rate beside an empty handler, and their delay while ingest is flat out."""
+"""Measures the rate of HTTP lookups beside an empty handler, and their latency under full ingest load."""
 
 import asyncio
 import contextlib
@@ -21,7 +21,7 @@ from ripplerank_cli.api import Api
 from ripplerank_ingest.events import encode_events
 
 from .figures import Figure, Scale, seconds
-from .harness import RIPPLERANK, check_exact, generated, serving
+from .harness import check_exact, command_seconds, generated, serving
 
 _LOOKUPS_PER_S = 2000
 _WRK_SCRIPT = """
@@ -48,8 +48,8 @@ def run(scale: Scale) -> Iterator[Figure]:
 
     with serving(data) as api, _empty_handler() as peer:
         api.changes()
-        turns = [[_wrk(url, scale.scratch, length_s) for url in (peer, api.url)] for _ in range(rounds)]
-        empty, ours = map(max, zip(*turns, strict=True))
+        rates = [[_wrk(url, scale.scratch, length_s) for url in (peer, api.url)] for _ in range(rounds)]
+        empty, ours = map(max, zip(*rates, strict=True))
         yield Figure("An empty aiohttp handler", empty, "requests/s")
         yield Figure("GET /v1/rating", ours, "requests/s")
         yield Figure("GET /v1/rating: against the empty handler", 100 * ours / empty, "%", at_least=75)
@@ -59,7 +59,7 @@ def run(scale: Scale) -> Iterator[Figure]:
         yield Figure("POST /v1/ratings, one request at a time", len(urls) / taken, "URLs/s", at_least=150_000)
 
         for arguments in (["--help"], ["lookup", "--data", str(data), urls[0]]):
-            taken = median(_command_seconds(arguments) for _ in range(1 if scale.is_tiny else 9))
+            taken = median(command_seconds(*arguments) for _ in range(1 if scale.is_tiny else 9))
             yield Figure(f"ripplerank {arguments[0]}", taken, "s", at_most=0.4)
 
         changes = [encode_events(web.changes(count // 40)) for _ in range(10 * length_s)]
@@ -93,10 +93,6 @@ def _wrk(url: str, folder: Path, length_s: int) -> float:
     if not rate or "Non-2xx" in report or "Socket errors" in report:
         raise AssertionError(report)
     return float(rate[1])
-
-
-def _command_seconds(arguments: list[str]) -> float:
-    return seconds(lambda: subprocess.run([*RIPPLERANK, *arguments], check=True, capture_output=True))
 
 
 @contextlib.contextmanager

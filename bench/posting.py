@@ -1,4 +1,4 @@
-"""`POST /v1/events`, from one client, until durable and visible: rates, and the cases that could stall ingest."""
+"""Times `POST /v1/events` from one client until durable and visible, including cases that could stall ingest."""
 
 import asyncio
 from collections import Counter
@@ -33,11 +33,11 @@ def run(scale: Scale) -> Iterator[Figure]:
         taken = seconds(lambda: [api.send(body) for body in bodies])
         yield Figure("Snapshots of new sites' pages, 2,000 a request", len(new.sources) / taken, "links/s")
 
-        for name, events in _awkward_cases(api, web, count // 10):
+        for name, events in _worst_cases(api, web, count // 10):
             yield Figure(name, _post(api, events) * 1000, "ms", at_most=1000)
-        taken, told = asyncio.run(_with_watchers(api, web, count // 1000))
+        taken, notified = asyncio.run(_with_watchers(api, web, count // 1000))
         yield Figure(f"1,000 changes with {count // 1000:,} open watchers", taken * 1000, "ms", at_most=1000)
-        yield Figure("One change, until all those watchers have heard of it", told * 1000, "ms")
+        yield Figure("One change, until all those watchers have heard of it", notified * 1000, "ms")
         check_exact(api)
 
 
@@ -48,7 +48,7 @@ def _post(api: Api, events: list[ev.Event]) -> float:
     return perf_counter() - started
 
 
-def _awkward_cases(api: Api, web: Web, size: int) -> Iterator[tuple[str, list[ev.Event]]]:
+def _worst_cases(api: Api, web: Web, size: int) -> Iterator[tuple[str, list[ev.Event]]]:
     hub, site = web.urls[0], Counter(url.split("/")[2] for url in web.urls).most_common(1)[0][0]
     targets = web.urls[1 :: len(web.urls) // size][: min(size, MAX_LINKS_PER_PAGE) - 1]
     yield f"A page with {len(targets):,} links is crawled", [ev.PageCrawled(hub, list(map(ev.Link, targets)))]
@@ -69,10 +69,10 @@ def _awkward_cases(api: Api, web: Web, size: int) -> Iterator[tuple[str, list[ev
 
 
 async def _with_watchers(api: Api, web: Web, count: int) -> tuple[float, float]:
-    """Each watches one page that they all share, and ten of its own."""
+    """Open `count` sockets. Each watches one page that they all share, and ten of its own."""
     shared = "https://watched.example/"
 
-    async def hear(socket: aiohttp.ClientWebSocketResponse, backlinks: int) -> None:
+    async def wait_for(socket: aiohttp.ClientWebSocketResponse, backlinks: int) -> None:
         while True:
             rating = await socket.receive_json(timeout=60)
             if rating["url"] == shared and rating["backlinks"] == backlinks:
@@ -82,9 +82,9 @@ async def _with_watchers(api: Api, web: Web, count: int) -> tuple[float, float]:
         sockets = [await session.ws_connect(f"{api.url}/v1/watch") for _ in range(count)]
         for first, socket in enumerate(sockets):
             await socket.send_json({"urls": [*web.urls[10 * first : 10 * first + 10], shared]})
-            await hear(socket, 0)
+            await wait_for(socket, 0)
         started = perf_counter()
         await asyncio.to_thread(_post, api, [ev.LinkAdded(web.urls[0] + "new", shared)])
-        await asyncio.gather(*(hear(socket, 1) for socket in sockets))
-        told = perf_counter() - started
-        return max([await asyncio.to_thread(_post, api, web.changes(1000)) for _ in range(10)]), told
+        await asyncio.gather(*(wait_for(socket, 1) for socket in sockets))
+        notified = perf_counter() - started
+        return max([await asyncio.to_thread(_post, api, web.changes(1000)) for _ in range(10)]), notified

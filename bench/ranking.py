@@ -1,4 +1,4 @@
-"""The kernel: keeping ratings settled as links change, and solving from cold, beside a full recompute."""
+"""Times the kernel's incremental updates and its solve from cold, beside a full recompute."""
 
 import gc
 from collections.abc import Iterable, Iterator
@@ -59,7 +59,7 @@ def compare(
 
 
 def _medians(index: Index, batches: Iterable[list[Event]]) -> tuple[float, float]:
-    """Seconds until settled, and until committed. The first half only lets the residuals reach their usual size."""
+    """Return the seconds until settled and until committed. The first half of the batches is a warm-up."""
     settling, committing = [], []
     for events in batches:
         started = perf_counter()
@@ -73,7 +73,7 @@ def _medians(index: Index, batches: Iterable[list[Event]]) -> tuple[float, float
 
 
 def _solve_from_cold(index: Index) -> float:
-    """Take back all that was ever sent, and settle."""
+    """Reset every sent value to zero, and time how long the graph takes to settle."""
     graph = index.graph
     pages, sites = graph.pages["domain"] >= 0, graph.domains["site"]
     nothing = np.zeros(pages.sum(), PageSent.dtype), np.zeros((sites >= 0).sum(), DomainSent.dtype)

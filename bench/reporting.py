@@ -1,4 +1,4 @@
-"""The reports over HTTP, on an index with one page and one site that are far larger than the rest.
+"""Times the reports over HTTP, on an index with one page and one site that are far larger than the rest.
 
 A tenth of the links lead to the famous page, each from a page of its own. The large site has a page for every
 50 links of the index. At 10M links that is a million backlinks and 200,000 pages.
@@ -30,11 +30,11 @@ _BATCH = 2000
 _PAGE_MS, _WHAT_IF_MS, _STALL_MS = 200, 100, 1000
 
 Request = tuple[str, Any, dict[str, Any]]
-"""A path, a body or None, and the query."""
+"""A request is a path, a body or None, and the query."""
 
 
-class Stage:
-    """The generated web, with the large site and the famous page's backlinks added to it."""
+class Scenario:
+    """This is the generated web, plus the large site and the famous page's backlinks."""
 
     def __init__(self, scale: Scale) -> None:
         self._random = np.random.default_rng(scale.seed)
@@ -48,7 +48,7 @@ class Stage:
             while batch := list(itertools.islice(events, _BATCH)):
                 yield batch
         lost = range(0, self.backlinks, 20)
-        yield [ev.LinkRemoved(self._fan(number), self.urls[1]) for number in lost]
+        yield [ev.LinkRemoved(self._linking_page(number), self.urls[1]) for number in lost]
 
     def requests(self) -> dict[str, Request]:
         page, site, weak = {"url": FAMOUS}, {"site": SITE}, self.urls[-1]
@@ -72,10 +72,7 @@ class Stage:
             "Broken internal links": ("broken-links", site),
             "Redirects": ("redirects", site),
             "Opportunities for a weak page": ("opportunities", {"url": weak}),
-            "Opportunities for a much-linked page": (
-                "opportunities",
-                {"url": self.urls[_MENU_LINKS]},
-            ),
+            "Opportunities for a much-linked page": ("opportunities", {"url": self.urls[_MENU_LINKS]}),
         }
         rivals = {"site": self.web.sites[-1], "competitors": [SITE, *self.web.sites[:9]]}
         return {
@@ -103,29 +100,29 @@ class Stage:
     def _backlinks(self) -> Iterator[ev.Event]:
         for number in self._random.permutation(self.backlinks).tolist():
             rel = "nofollow" if number % 12 == 0 else None
-            yield ev.LinkAdded(self._fan(number), FAMOUS, rel, f"Anchor {int(number**0.75)}")
+            yield ev.LinkAdded(self._linking_page(number), FAMOUS, rel, f"Anchor {int(number**0.75)}")
             if number % 20 == 0:
-                yield ev.LinkAdded(self._fan(number), self.urls[1])
+                yield ev.LinkAdded(self._linking_page(number), self.urls[1])
 
-    def _fan(self, number: int) -> str:
-        """Half of the backlinks stand on pages of the generated web, as far as it has enough of them."""
+    def _linking_page(self, number: int) -> str:
+        """Half of the backlinks come from pages of the generated web, as far as it has enough of them."""
         if number % 2 and number // 2 < len(self.web.urls):
             return self.web.urls[number // 2]
         return f"https://blog{number % (self.backlinks // 20)}.example/post/{number}"
 
 
 def run(scale: Scale) -> Iterator[Figure]:
-    stage, data = Stage(scale), scale.scratch / "data"
-    index = build_index(data, stage.batches())
+    scenario, data = Scenario(scale), scale.scratch / "data"
+    index = build_index(data, scenario.batches())
     yield Figure("Links in the index", index.reader.sizes["links"], "links")
-    yield from _history(index, stage.web, rounds=3 if scale.is_tiny else 40)
+    yield from _history(index, scenario.web, rounds=3 if scale.is_tiny else 40)
     index.close()
     with serving(data) as api:
         api.changes()
-        yield from _first_pages(api, stage, rounds=1 if scale.is_tiny else 5)
-        yield from _what_ifs(api, stage, rounds=3 if scale.is_tiny else 30)
+        yield from _first_pages(api, scenario, rounds=1 if scale.is_tiny else 5)
+        yield from _what_ifs(api, scenario, rounds=3 if scale.is_tiny else 30)
         yield from _exports(api)
-        yield from _under_load(api, stage)
+        yield from _under_load(api, scenario)
         check_exact(api)
 
 
@@ -152,31 +149,31 @@ def _history(index: Index, web: Web, rounds: int) -> Iterator[Figure]:
     yield Figure("History: ingest time lost while the day is stored", 1000 * max(slower, 0), "ms")
 
 
-def _first_pages(api: Api, stage: Stage, rounds: int) -> Iterator[Figure]:
+def _first_pages(api: Api, scenario: Scenario, rounds: int) -> Iterator[Figure]:
     """Each call follows a commit. The very first call counts like any other."""
-    for name, request in stage.requests().items():
+    for name, request in scenario.requests().items():
         times = []
         for _ in range(rounds):
-            _commit(api, stage)
+            _commit(api, scenario)
             times.append(seconds(functools.partial(_ask, api, request)))
         yield Figure(f"{name}: first page, slowest of {rounds}", 1000 * max(times), "ms", at_most=_PAGE_MS)
 
 
-def _what_ifs(api: Api, stage: Stage, rounds: int) -> Iterator[Figure]:
-    urls = stage.urls
+def _what_ifs(api: Api, scenario: Scenario, rounds: int) -> Iterator[Figure]:
+    urls = scenario.urls
     changes: dict[str, Callable[[int], list[ev.Event]]] = {
         "a link within the large site": lambda at: [ev.LinkAdded(urls[-1 - at], urls[-101 - at])],
         "a redirect within the large site": lambda at: [ev.PageRedirected(urls[-1 - at], urls[-101 - at])],
-        "10 changes across the web": lambda _: stage.web.changes(10),
+        "10 changes across the web": lambda _: scenario.web.changes(10),
     }
     for name, events in changes.items():
         times = []
         for at in range(rounds):
-            _commit(api, stage)
+            _commit(api, scenario)
             times.append(seconds(functools.partial(api.post, "/v1/what-if", {"events": events(at)})))
         yield Figure(f"What if, {name}: median", 1000 * median(times), "ms", at_most=_WHAT_IF_MS)
         yield Figure(f"What if, {name}: slowest of {rounds}", 1000 * max(times), "ms")
-    whole = seconds(lambda: _ask(api, _whole_site_what_if(stage)))
+    whole = seconds(lambda: _ask(api, _whole_site_what_if(scenario)))
     yield Figure("What if, a link from the famous page, which moves its whole site", 1000 * whole, "ms")
 
 
@@ -195,10 +192,10 @@ def _exports(api: Api) -> Iterator[Figure]:
         yield Figure(f"Export of the page's backlinks as {form}", rate, "rows/s")
 
 
-def _under_load(api: Api, stage: Stage) -> Iterator[Figure]:
+def _under_load(api: Api, scenario: Scenario) -> Iterator[Figure]:
     """One client asks for every report and an export in turn, while two others look up and send."""
-    requests = [*stage.requests().values(), _whole_site_what_if(stage)]
-    urls, done = itertools.cycle(stage.web.urls), threading.Event()
+    requests = [*scenario.requests().values(), _whole_site_what_if(scenario)]
+    urls, done = itertools.cycle(scenario.web.urls), threading.Event()
 
     def look_up() -> None:
         api.get("/v1/rating", url=next(urls))
@@ -211,7 +208,10 @@ def _under_load(api: Api, stage: Stage) -> Iterator[Figure]:
 
     idle = [seconds(look_up) for _ in range(500)]
     with ThreadPoolExecutor() as pool:
-        lookups, commits = pool.submit(repeat, look_up), pool.submit(repeat, lambda: _commit(api, stage, 1))
+        lookups, commits = (
+            pool.submit(repeat, look_up),
+            pool.submit(repeat, lambda: _commit(api, scenario, 1)),
+        )
         try:
             for request in requests:
                 _ask(api, request)
@@ -227,12 +227,12 @@ def _under_load(api: Api, stage: Stage) -> Iterator[Figure]:
     yield Figure("An event until visible, while reports run: slowest", longest, "ms", at_most=_STALL_MS)
 
 
-def _whole_site_what_if(stage: Stage) -> Request:
-    return "/v1/what-if", {"events": [ev.LinkAdded(FAMOUS, stage.urls[-1])]}, {}
+def _whole_site_what_if(scenario: Scenario) -> Request:
+    return "/v1/what-if", {"events": [ev.LinkAdded(FAMOUS, scenario.urls[-1])]}, {}
 
 
-def _commit(api: Api, stage: Stage, count: int = 100) -> None:
-    api.send(ev.encode_events(stage.web.changes(count)), wait=True)
+def _commit(api: Api, scenario: Scenario, count: int = 100) -> None:
+    api.send(ev.encode_events(scenario.web.changes(count)), wait=True)
 
 
 def _ask(api: Api, request: Request) -> None:

@@ -1,4 +1,4 @@
-"""How soon the toolbar's icon is right, with the packed extension in headless Chromium and a local server."""
+"""Measures how soon the toolbar's icon is right, with the extension in headless Chromium and a local server."""
 
 import random
 import time
@@ -9,7 +9,7 @@ from typing import Any
 from ripplerank_ingest.events import DomainBaseline, encode_events
 from tests.extension.graph import tooltip
 from tests.extension.toolbar import installed
-from tests.extension.web import Web as Pages
+from tests.extension.web import PageServer
 from tests.support.browser import eventually
 
 from .figures import Figure, Scale
@@ -30,7 +30,7 @@ _FIRST_BYTE = "performance.timeOrigin + performance.getEntriesByType('navigation
 def run(scale: Scale) -> Iterator[Figure]:
     web, data = generated(scale)
     urls = random.Random(scale.seed).sample(web.urls, 4 if scale.is_tiny else 100)
-    with serving(data) as api, Pages() as pages, installed(api.url, pages) as toolbar:
+    with serving(data) as api, PageServer() as pages, installed(api.url, pages) as toolbar:
         api.send(encode_events([DomainBaseline("live.example", 10)]), wait=True)
         page = toolbar.visit("https://live.example/a")
         toolbar.shows("UR – · DR 10")
@@ -60,8 +60,8 @@ def run(scale: Scale) -> Iterator[Figure]:
         yield Figure(f"{name}, 95th percentile", quantiles(delays, n=20, method="inclusive")[-1], "ms")
 
 
-def _delay(toolbar: Any, words: str, since: float) -> float:
-    """Milliseconds from `since`, a time as JavaScript gives it, until the icon showed the right ratings."""
-    find = "([words, since]) => stamps.find(([title, at]) => title === words && at >= since)?.[1]"
-    eventually(lambda: toolbar.worker.evaluate(find, [words, since]) is not None, True)
-    return float(toolbar.worker.evaluate(find, [words, since]) - since)
+def _delay(toolbar: Any, title: str, since: float) -> float:
+    """Return the milliseconds from `since`, a JavaScript timestamp, until the icon showed the right ratings."""
+    find = "([wanted, since]) => stamps.find(([title, at]) => title === wanted && at >= since)?.[1]"
+    eventually(lambda: toolbar.worker.evaluate(find, [title, since]) is not None, True)
+    return float(toolbar.worker.evaluate(find, [title, since]) - since)

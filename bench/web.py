@@ -1,4 +1,4 @@
-"""A generated web, and a stream of changes to it.
+"""Generates a web, and a stream of changes to it.
 
 Site sizes follow a Pareto law from 10 to 50,000 pages, and links on a page a log-normal one, 14 on average.
 Each page has four navigation links. 15% of links cross domains, to sites chosen by Zipf's law. 8% are
@@ -36,7 +36,7 @@ class Web:
         self._sizes = np.diff(self._starts)
         self._site_of = np.repeat(np.arange(len(self._sizes), dtype=np.int32), self._sizes)
         # Large sites tend to be the popular ones.
-        self._by_fame = np.argsort(-self._sizes * random.lognormal(0, 1, len(self._sizes)))
+        self._by_popularity = np.argsort(-self._sizes * random.lognormal(0, 1, len(self._sizes)))
         self._is_redirect = random.random(page_count) < _REDIRECTS
         self._is_redirect[self._starts[:-1]] = False
         self.sites = [
@@ -49,22 +49,22 @@ class Web:
             self._links(first, min(first + 100_000, page_count)) for first in range(0, page_count, 100_000)
         ]
         self.sources, self.targets = (np.concatenate(ends) for ends in zip(*parts, strict=True))
-        self._made = 0
+        self._new_pages = 0
 
     def restart(self) -> None:
         """Begin the stream of changes anew."""
-        self._random, self._made = np.random.default_rng([self._seed, 1]), 0
+        self._random, self._new_pages = np.random.default_rng([self._seed, 1]), 0
 
     def baselines(self) -> list[ev.Event]:
-        """Ratings from 90 down for the most linked hundredth of the sites."""
-        famous = self._by_fame[: len(self.sites) // 100 + 1].tolist()
+        """Return baselines from 90 down for the most linked hundredth of the sites."""
+        popular = self._by_popularity[: len(self.sites) // 100 + 1].tolist()
         return [
             ev.DomainBaseline(self.sites[site], round(90 - 15 * np.log10(1 + at).item(), 1))
-            for at, site in enumerate(famous)
+            for at, site in enumerate(popular)
         ]
 
     def pages(self) -> Iterator[list[ev.Event]]:
-        """The whole web as page snapshots, in lists of about 28,000 links."""
+        """Yield the whole web as page snapshots, in lists of about 28,000 links."""
         random = np.random.default_rng([self._seed, 2])
         edges = np.searchsorted(self.sources, np.arange(len(self.urls) + 1, dtype=np.int32))
         for first in range(0, len(self.urls), _CHUNK_PAGES):
@@ -83,7 +83,7 @@ class Web:
             ]
 
     def changes(self, count: int) -> list[ev.Event]:
-        """Single-link events over the whole web: 80% additions, some to new pages, and 20% removals."""
+        """Return single-link events over the whole web: 80% additions, some to new pages, and 20% removals."""
         random = self._random
         sources = random.integers(0, len(self.urls), count)
         sources[self._is_redirect[sources]] = self._starts[self._site_of[sources[self._is_redirect[sources]]]]
@@ -99,8 +99,8 @@ class Web:
                 continue
             url = self.urls[target]
             if draw > 1 - 0.8 * _NEW_PAGES:
-                self._made += 1
-                url = f"{url.removesuffix('/')}/update-{self._made}"
+                self._new_pages += 1
+                url = f"{url.removesuffix('/')}/update-{self._new_pages}"
             events.append(ev.LinkAdded(self.urls[source], url, rel, _anchor(target)))
         return events
 
@@ -111,14 +111,14 @@ class Web:
             words = (_WORDS[(site + page * step) % 30] for step in (1, 7, 11))
             yield "{}{}/{}-{}-{}".format(home, *words, page)
 
-    def _links(self, first: int, beyond: int) -> tuple[Array, Array]:
-        pages = np.arange(first, beyond)
+    def _links(self, first: int, end: int) -> tuple[Array, Array]:
+        pages = np.arange(first, end)
         content = np.minimum(self._random.lognormal(2.26, 0.75, len(pages)), 2000).astype(np.int64)
-        writers = np.repeat(pages, np.where(self._is_redirect[pages], 1, content))
+        content_sources = np.repeat(pages, np.where(self._is_redirect[pages], 1, content))
         menus = np.repeat(pages[~self._is_redirect[pages]], _NAVIGATION)
-        sources = np.append(writers, menus)
+        sources = np.append(content_sources, menus)
         menu_targets = self._starts[self._site_of[menus]] + np.arange(len(menus)) % _NAVIGATION
-        targets = np.append(self._choose_targets(writers), menu_targets)
+        targets = np.append(self._choose_targets(content_sources), menu_targets)
         pairs = np.unique((sources << 32 | targets)[sources != targets])
         return (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
 
@@ -126,8 +126,8 @@ class Web:
         random, sites = self._random, self._site_of[sources]
         external = random.random(len(sources)) < _EXTERNAL
         ranks = ((len(self.sites) + 1) ** random.random(external.sum())).astype(np.int64) - 1
-        sites[external] = self._by_fame[ranks]
-        # Links from elsewhere crowd on a site's first pages much more than its own do.
+        sites[external] = self._by_popularity[ranks]
+        # External links favour a site's first pages much more than internal links do.
         depth = random.random(len(sources)) ** np.where(external, 6, 1.5)
         return self._starts[sites] + (depth * self._sizes[sites]).astype(np.int64)  # type: ignore[no-any-return]
 

@@ -1,4 +1,4 @@
-"""How a command finds its service: the one that is named, the one on the data folder, or a private one."""
+"""Connects a command to its service: the named server, the one on the data folder, or a private one."""
 
 import contextlib
 import fcntl
@@ -55,7 +55,7 @@ def with_api(function: Callable[..., None], *, may_create: bool = True) -> Calla
 
 
 with_stored_api = functools.partial(with_api, may_create=False)
-"""For commands that copy or check the index: a mistyped folder must not pass for a sound, empty one."""
+"""Commands that copy or check the index use this, so that a mistyped folder is not taken for an empty index."""
 
 
 @contextlib.contextmanager
@@ -73,7 +73,7 @@ def connect(data: Path, server: str | None = None, token: str | None = None) -> 
         while not (found := _find(data)):
             if private and private.poll() is not None:
                 if private.returncode:
-                    raise click.exceptions.Exit(1)  # It has said why.
+                    raise click.exceptions.Exit(1)  # The private service has printed the reason.
                 private = None
             if not private and not folder.is_in_use(data):
                 private = _start_private(data)

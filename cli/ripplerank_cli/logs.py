@@ -1,4 +1,4 @@
-"""The service's log: one line a record, on standard error, as text or JSON."""
+"""Sets up the service's log, which writes one line a record to standard error, as text or JSON."""
 
 import logging
 from datetime import UTC, datetime
@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import msgspec
 
 
-class _Lines(logging.Formatter):
+class _LineFormatter(logging.Formatter):
     def __init__(self, as_json: bool) -> None:
         super().__init__()
         self._as_json = as_json
@@ -25,7 +25,7 @@ class _Lines(logging.Formatter):
 
 def set_up_logging(*, as_json: bool) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_Lines(as_json))
+    handler.setFormatter(_LineFormatter(as_json))
     logging.basicConfig(handlers=[handler], level=logging.INFO)
-    # kafka-python logs every retry. What matters of it is told once, in our own words.
+    # kafka-python logs every retry. Ripplerank logs the failures that matter itself, once each.
     logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)

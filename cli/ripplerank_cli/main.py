@@ -1,4 +1,4 @@
-"""Finding a command, and turning its failures into one line."""
+"""Finds the command to run, and turns its failures into one line."""
 
 import importlib
 import os
@@ -43,7 +43,7 @@ class _Commands(click.Group):
             command = report_command(reports.load(_REPORTS[cmd_name]))
         else:
             return None
-        command.short_help = (command.help or "").partition("\n")[0]  # Else click cuts it to fit one line.
+        command.short_help = (command.help or "").partition("\n")[0]  # Otherwise click truncates it.
         for option in command.params:
             if isinstance(option, click.Option):
                 option.envvar = (
@@ -57,7 +57,7 @@ class _Commands(click.Group):
         except CannotRun as error:
             raise click.ClickException(printable(str(error))) from None
         except BrokenPipeError:
-            # The reader has seen enough, as `head` does.
+            # The reader closed the pipe early, as `head` does.
             _drop_output()
         except OSError as error:
             _drop_output()
@@ -65,7 +65,7 @@ class _Commands(click.Group):
 
 
 def _drop_output() -> None:
-    """Python must not try to flush again at exit."""
+    """Discard standard output, so that Python's flush at exit does not fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -1,4 +1,4 @@
-"""The service that commands start for themselves when none runs on their data folder."""
+"""Runs the service that commands start for themselves when none runs on their data folder."""
 
 import asyncio
 import secrets
@@ -8,7 +8,7 @@ from pathlib import Path
 from ripplerank_scorer.errors import CannotRun
 from ripplerank_server import folder
 from ripplerank_server.service import serve
-from ripplerank_server.settings import Settings
+from ripplerank_server.settings import ServiceSettings
 
 from .connection import CLIENTS_LOCK
 from .logs import set_up_logging
@@ -24,10 +24,10 @@ def main(data: Path) -> None:
 
     set_up_logging(as_json=False)
     try:
-        # A token that nobody knows leaves only the owner's, which is in the data folder.
-        serve(Settings(data, port=0, read_token=secrets.token_urlsafe()), until_unused)
+        # Nobody knows this read token, so only the owner's token in the data folder gives access.
+        serve(ServiceSettings(data, port=0, read_token=secrets.token_urlsafe()), until_unused)
     except folder.InUse:
-        pass  # Another command was quicker, and its service will do.
+        pass  # Another command started a service first, and that one is used.
     except CannotRun as error:
         sys.exit(f"Error: {printable(str(error))}")
 

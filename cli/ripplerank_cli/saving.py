@@ -1,4 +1,4 @@
-"""Saving a stream, so that a file under its name is always whole and no other file is replaced."""
+"""Saves a stream, so that the file appears only when it is complete and never replaces another."""
 
 import contextlib
 import os
@@ -16,13 +16,13 @@ from ripplerank_scorer.errors import CannotRun
 from .output import printable, progress
 
 STANDARD_OUTPUT = Path("-")
-# Breaks off inside a string, which no reader of JSON Lines and no strict reader of CSV accepts.
+# This ends inside a string, so readers of JSON Lines and strict readers of CSV reject the output.
 _CUT_OFF = b'\n"CUT OFF: this output is not complete'
 
 
 def save(parts: Iterable[bytes], path: Path) -> None:
     """Returns once the file is on disk. Only its owner may read it."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a timeout cleans up too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # SIGTERM must clean up too.
     if path == STANDARD_OUTPUT:
         _print(parts)
         return

@@ -1,7 +1,7 @@
-"""Who may read and who may write.
+"""Decides who may read and who may write.
 
-A token is proof enough, as a browser never sends one by itself. A request without one must come from this
-machine, and not from a web page that the user happens to have open.
+A valid token is enough, since a browser never sends one by itself. A request without one must come from this machine,
+and not from a web page that the user happens to have open.
 """
 
 import enum
@@ -15,9 +15,9 @@ from aiohttp.web import BaseRequest
 
 from ripplerank_scorer.errors import CannotRun, Refused
 
-from .settings import Settings
+from .settings import ServiceSettings
 
-_FORWARDING = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
 _EXTENSIONS = ("chrome-extension://", "moz-extension://")
 _FRAMES = ("iframe", "frame", "embed", "object")
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]+)?")
@@ -25,7 +25,7 @@ _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]+)?")
 
 class Right(enum.IntEnum):
     OPEN = 0
-    """Needs no token: what it answers tells nothing about the index."""
+    """No token is needed, since the answer reveals nothing about the index."""
     READ = 1
     WRITE = 2
 
@@ -37,7 +37,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def check_settings(settings: Settings) -> None:
+def check_settings(settings: ServiceSettings) -> None:
     if not is_loopback(settings.host) and not (settings.read_token and settings.write_token):
         raise CannotRun(
             f"{settings.host or 'that address'} can be reached from other machines, so it needs tokens: "
@@ -55,9 +55,9 @@ def check_settings(settings: Settings) -> None:
 
 
 class Access:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ServiceSettings) -> None:
         self.owner_token = secrets.token_urlsafe(24)
-        """For commands that find this service through its data folder."""
+        """Commands that find this service through its data folder use this token."""
         tokens = (
             (settings.read_token, Right.READ),
             (settings.write_token, Right.WRITE),
@@ -65,11 +65,11 @@ class Access:
         )
         self._tokens = [(_digest(token.strip()), right) for token, right in tokens if token]
         self.reads_need_token = bool(settings.read_token)
-        self._writes_locked = bool(settings.read_token or settings.write_token)
+        self._writes_need_token = bool(settings.read_token or settings.write_token)
 
     def check(self, request: BaseRequest, needed: Right) -> None:
-        """Raises `Refused` unless the request may go on."""
-        if self.reads_need_token or (self._writes_locked and needed is Right.WRITE):
+        """Raises `Refused` unless the request has the right that it needs."""
+        if self.reads_need_token or (self._writes_need_token and needed is Right.WRITE):
             scheme, _, token = request.headers.get("Authorization", "").partition(" ")
             self.check_token(token if scheme.lower() == "bearer" else "", needed)
         else:
@@ -109,7 +109,7 @@ def _check_local(request: BaseRequest, needed: Right) -> None:
         raise Refused(
             "without tokens this server answers only as localhost or 127.0.0.1; use one of those", 403
         )
-    if any(map(headers.__contains__, _FORWARDING)):
+    if any(map(headers.__contains__, _PROXY_HEADERS)):
         raise Refused(
             "this request came through a proxy; give the server tokens before you put one in front", 403
         )

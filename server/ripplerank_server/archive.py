@@ -1,6 +1,6 @@
-"""The backup file: a zip of a data folder's manifest and store.
+"""Packs and unpacks a backup, which is a zip of a data folder's manifest and store.
 
-A zip's index stands at its end and each member has a checksum, so a cut or damaged one cannot pass for whole.
+A zip's index is at its end and each member has a checksum, so a truncated or damaged file is detected.
 """
 
 import io
@@ -17,11 +17,11 @@ from ripplerank_scorer.errors import CannotRun
 from ripplerank_scorer.store.manifest import MANIFEST
 
 _PART_BYTES = 1 << 20
-_DAMAGE = (zipfile.BadZipFile, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
+_DAMAGE_ERRORS = (zipfile.BadZipFile, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
 
 
-class _Parts(io.RawIOBase):
-    """Cannot seek, so that `zipfile` never goes back to what has been sent."""
+class _StreamBuffer(io.RawIOBase):
+    """Collects what is written. It cannot seek, so `zipfile` never rewrites bytes that were already sent."""
 
     def __init__(self) -> None:
         self._parts: list[bytes] = []
@@ -36,8 +36,8 @@ class _Parts(io.RawIOBase):
 
 
 def pack(folder: Path) -> Generator[bytes]:
-    """The store is compressed already, so its files go in as they are."""
-    out = _Parts()
+    """Yield the zip in parts. The store is already compressed, so its files are not compressed again."""
+    out = _StreamBuffer()
     with zipfile.ZipFile(out, "w") as archive:
         for path in _files(folder):
             entry = zipfile.ZipInfo.from_file(path, path.relative_to(folder))
@@ -58,7 +58,7 @@ def unpack(source: Path, folder: Path) -> None:
             if any(member.header_offset < 0 for member in members):
                 raise zipfile.BadZipFile("bytes are missing")
             archive.extractall(folder)
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         raise CannotRun(
             f"{source} is cut off, damaged or not a backup ({error}); "
             "give a whole file that `ripplerank backup` wrote, or use `import` for an export"

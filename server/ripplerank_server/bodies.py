@@ -1,4 +1,4 @@
-"""Reading request bodies, within a limit for each and a limit for all together."""
+"""Reads request bodies, within one limit for each body and another for all that are held at once."""
 
 import asyncio
 import contextlib
@@ -19,10 +19,10 @@ from ripplerank_scorer.errors import Refused
 
 from . import metrics
 
-_MOST_HELD_BYTES = 4 * MAX_MESSAGE_BYTES
-# Small bodies pass even then, so that a flood of events does not shut lookups out.
+_MAX_HELD_BYTES = 4 * MAX_MESSAGE_BYTES
+# Small bodies are accepted even above that limit, so that a flood of events does not block lookups.
 _SMALL_BYTES = 256 << 10
-_READ_S = 120
+_READ_TIMEOUT_S = 120
 # A list's length is checked only once it is built, and a value takes up to 25 times the memory of its text.
 _MAX_JSON_MARKS = 250_000
 _TOO_LARGE = f"the body is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB; send it in parts"
@@ -36,14 +36,14 @@ class Bodies:
 
     @contextlib.asynccontextmanager
     async def hold(self, request: BaseRequest, *, to_store: bool = True) -> AsyncIterator[bytes]:
-        """The body, after decompression. It counts against the limits until the block ends."""
+        """Yield the decompressed body, which counts against the limits until the block ends."""
         encoding = request.headers.get("Content-Encoding", "identity").lower()
         if encoding not in ("identity", "gzip"):
             raise Refused("this server unpacks only gzip; send the body plain, or with that encoding", 415)
         body = await self._gather(_received(request), to_store)
         try:
             if encoding == "gzip":
-                packed, body = body, await self._gather(_unpacked(body), to_store)
+                packed, body = body, await self._gather(_decompressed(body), to_store)
                 self._held -= len(packed)
                 del packed
             if to_store:
@@ -57,7 +57,7 @@ class Bodies:
             return decode(body, kind)
 
     async def _gather(self, source: AsyncIterator[bytes], to_store: bool) -> bytes:
-        """What it returns stays counted."""
+        """Join the parts. Their size is added to `_held`, and the caller must subtract it."""
         parts, size = [], 0
         try:
             async for part in source:
@@ -66,19 +66,19 @@ class Bodies:
                 self._held += len(part)
                 if size > MAX_MESSAGE_BYTES:
                     raise Refused(_TOO_LARGE, 413)
-                if self._held > _MOST_HELD_BYTES and (to_store or size > _SMALL_BYTES):
+                if self._held > _MAX_HELD_BYTES and (to_store or size > _SMALL_BYTES):
                     raise Refused(
                         "requests are arriving faster than they can be applied; send this again shortly", 429
                     )
         except BaseException:
             self._held -= size
-            parts.clear()  # The traceback would keep them.
+            parts.clear()  # Otherwise the traceback would keep them in memory.
             raise
         return b"".join(parts)
 
 
 def decode[T](text: bytes, kind: type[T]) -> T:
-    # The scan would slow every lookup of many addresses, so only a text that may pass a limit gets it.
+    # The scan would slow every lookup of many addresses, so it runs only on a text that may exceed a limit.
     if len(text) > _MAX_JSON_MARKS or is_too_deep(text):
         for marks, depth in enumerate(depths(text)):
             if depth > MAX_JSON_DEPTH:
@@ -97,7 +97,7 @@ async def _received(request: BaseRequest) -> AsyncIterator[bytes]:
     if request.headers.get("Expect", "").lower() == "100-continue":
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         request.writer.output_size = 0
-    deadline = asyncio.get_running_loop().time() + _READ_S
+    deadline = asyncio.get_running_loop().time() + _READ_TIMEOUT_S
     while part := await _next_part(request, deadline):
         yield part
 
@@ -110,11 +110,11 @@ async def _next_part(request: BaseRequest, deadline: float) -> bytes:
         raise Refused("the body is cut off; send it again") from None
     except TimeoutError:
         raise Refused(
-            f"the body took more than {_READ_S} seconds to arrive; send smaller ones", 408
+            f"the body took more than {_READ_TIMEOUT_S} seconds to arrive; send smaller ones", 408
         ) from None
 
 
-async def _unpacked(packed: bytes) -> AsyncIterator[bytes]:
+async def _decompressed(packed: bytes) -> AsyncIterator[bytes]:
     file = gzip.GzipFile(fileobj=io.BytesIO(packed))
     try:
         while part := await asyncio.to_thread(file.read, 1 << 20):

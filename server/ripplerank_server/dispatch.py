@@ -1,4 +1,4 @@
-"""From a request to its handler: access, errors and metrics, in one place."""
+"""Passes each request to its handler. Access checks, error responses and metrics all happen here."""
 
 import importlib
 import logging
@@ -53,7 +53,7 @@ def _error_response(request: web.BaseRequest, error: Exception) -> web.Response:
         log_fault(log, error)
         error = Refused("the request failed through a fault in Ripplerank; see its log", 500)
     if request.writer.output_size and request.transport:
-        # An answer has begun. Breaking it off is the only way left to show that it is not whole.
+        # The response has started, so aborting the connection is the only way to show that it is incomplete.
         request.transport.abort()
     response = json_response({"error": str(error)}, error.status)
     if error.status in (429, 503):

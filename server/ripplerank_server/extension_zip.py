@@ -10,13 +10,13 @@ from typing import Literal, get_args
 Browser = Literal["chrome", "firefox"]
 
 _PACKAGE = Path(__file__).parent
-# The wheel holds a copy inside this package. In a checkout it lies at the top.
+# The wheel holds a copy inside this package. In a checkout the folder is at the top.
 SOURCE = _PACKAGE / "extension" if (_PACKAGE / "extension").is_dir() else _PACKAGE.parents[1] / "extension"
 _SUFFIXES = {".css", ".html", ".js", ".png", ".svg"}
 
 
 def build_zip(browser: Browser) -> bytes:
-    """The extension as that browser installs it. The same source always gives the same bytes."""
+    """Return the zip for one browser. The same source always gives the same bytes."""
     files = {"manifest.json": _manifest(browser)}
     for path in sorted(SOURCE.rglob("[!.]*")):
         if path.suffix in _SUFFIXES:
@@ -31,7 +31,7 @@ def build_zip(browser: Browser) -> bytes:
 
 
 def _manifest(browser: Browser) -> bytes:
-    """The shared manifest, less the other browser's keys, each of which would show the user a warning."""
+    """Return the manifest without the other browser's keys, each of which would cause a warning."""
     manifest = json.loads((SOURCE / "manifest.json").read_bytes())
     if browser == "chrome":
         del manifest["background"]["scripts"], manifest["browser_specific_settings"]

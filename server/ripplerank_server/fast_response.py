@@ -1,6 +1,6 @@
-"""The answer to a lookup, with a head that is made once a second.
+"""Answers a lookup with HTTP headers that are formatted only once a second.
 
-Working out a response's headers takes aiohttp longer than the lookup itself takes us.
+aiohttp takes longer to build a response's headers than the lookup itself takes.
 """
 
 from email.utils import formatdate
@@ -16,14 +16,14 @@ from .routing import JSON_HEADERS, json_response
 _encode = msgspec.json.Encoder().encode
 
 
-def quick_json_response(request: web.BaseRequest, value: Any) -> web.StreamResponse:
+def fast_json_response(request: web.BaseRequest, value: Any) -> web.StreamResponse:
     if request.keep_alive and request.version == HttpVersion11 and request.method == "GET":
-        return _Written(_encode(value))
+        return _PrebuiltResponse(_encode(value))
     return json_response(value)
 
 
-class _Written(web.StreamResponse):
-    """It has only what aiohttp asks of a handler's result, so it leaves the rest of its class unset."""
+class _PrebuiltResponse(web.StreamResponse):
+    """Implements only what aiohttp needs from a handler's result, and skips the base class's setup."""
 
     status = 200
     keep_alive = True

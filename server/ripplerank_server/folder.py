@@ -1,4 +1,4 @@
-"""Who runs on a data folder: a lock, and an owner-only note of where to find the service that holds it."""
+"""Locks a data folder, and keeps a private file in it that says how to reach the running service."""
 
 import contextlib
 import fcntl
@@ -13,11 +13,11 @@ import msgspec
 
 from ripplerank_scorer.errors import CannotRun
 
-_NOTE = "serve.json"
-# The note's file is kept under this name between runs, so that writing it needs no room on a full disk.
-_DRAFT = "serve.draft"
-_SCRATCH = ".scratch-"
-# The scorer of a service that was killed lets go a moment after its server does.
+_INFO_FILE = "serve.json"
+# Between runs the file is kept under this name, so that writing it needs no new space on a full disk.
+_DRAFT_FILE = "serve.draft"
+_SCRATCH_PREFIX = ".scratch-"
+# When a service is killed, its scorer releases the lock a moment after its server does.
 _LOCK_WAIT_S = 2.0
 
 
@@ -50,7 +50,7 @@ def try_lock(descriptor: int, kind: int = fcntl.LOCK_EX) -> bool:
 
 
 def lock_folder(data: Path) -> int:
-    """Take the folder for as long as the returned descriptor, or a child's copy of it, is open."""
+    """Lock the folder for as long as the returned descriptor, or a child's copy of it, is open."""
     lock = open_lock(data)
     deadline = time.monotonic() + _LOCK_WAIT_S
     while not try_lock(lock):
@@ -62,16 +62,16 @@ def lock_folder(data: Path) -> int:
             )
         time.sleep(0.05)
     remove_note(data)
-    for left_by_a_crash in data.glob(_SCRATCH + "*"):
+    for left_by_a_crash in data.glob(_SCRATCH_PREFIX + "*"):
         shutil.rmtree(left_by_a_crash, ignore_errors=True)
     return lock
 
 
 @contextlib.contextmanager
 def scratch(data: Path) -> Iterator[Path]:
-    """A temporary folder on the same disk, for whoever holds the lock."""
+    """Make a temporary folder on the same disk. The caller must hold the lock."""
     with tempfile.TemporaryDirectory(
-        prefix=_SCRATCH, dir=data.absolute(), ignore_cleanup_errors=True
+        prefix=_SCRATCH_PREFIX, dir=data.absolute(), ignore_cleanup_errors=True
     ) as path:
         yield Path(path)
 
@@ -86,21 +86,21 @@ def is_in_use(data: Path) -> bool:
 
 def write_note(data: Path, running: Running) -> None:
     try:
-        with open(os.open(data / _DRAFT, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        with open(os.open(data / _DRAFT_FILE, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             file.truncate(file.write(msgspec.json.encode(running)))
-        (data / _DRAFT).replace(data / _NOTE)
+        (data / _DRAFT_FILE).replace(data / _INFO_FILE)
     except OSError as error:
         raise CannotRun(f"cannot write to {data}: {error.strerror}; fix that and start again") from None
 
 
 def read_note(data: Path) -> Running | None:
-    """It may be left over from a crash, so trust it only while the folder is in use."""
+    """The file may be left over from a crash, so trust it only while the folder is in use."""
     try:
-        return msgspec.json.decode((data / _NOTE).read_bytes(), type=Running)
+        return msgspec.json.decode((data / _INFO_FILE).read_bytes(), type=Running)
     except FileNotFoundError, msgspec.DecodeError:
         return None
 
 
 def remove_note(data: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
-        (data / _NOTE).replace(data / _DRAFT)
+        (data / _INFO_FILE).replace(data / _DRAFT_FILE)

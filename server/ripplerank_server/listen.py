@@ -1,4 +1,4 @@
-"""Opening the ports, with a clear word when that cannot be done."""
+"""Opens the ports and loads the TLS certificate, with a clear error if that fails."""
 
 import errno
 import socket
@@ -6,7 +6,7 @@ import ssl
 
 from ripplerank_scorer.errors import CannotRun
 
-from .settings import Settings
+from .settings import ServiceSettings
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -27,7 +27,7 @@ def url_of(listener: socket.socket, *, secure: bool) -> str:
     return f"{'https' if secure else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def tls_context(settings: Settings) -> ssl.SSLContext | None:
+def tls_context(settings: ServiceSettings) -> ssl.SSLContext | None:
     if not settings.tls_cert:
         if settings.tls_key:
             raise CannotRun("--tls-key needs --tls-cert as well")

@@ -1,4 +1,4 @@
-"""What every request handler can reach."""
+"""A node holds the parts of a running service that request handlers use."""
 
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -11,7 +11,7 @@ from ripplerank_scorer.view.reader import View
 from .access import Access
 from .bodies import Bodies
 from .intake import Intake
-from .settings import Settings
+from .settings import ServiceSettings
 from .watchers import Watchers
 
 type MainTask = Callable[[Node, str], Coroutine[None, None, None]]
@@ -19,7 +19,7 @@ type MainTask = Callable[[Node, str], Coroutine[None, None, None]]
 
 
 class Node:
-    def __init__(self, settings: Settings, scorer: Scorer) -> None:
+    def __init__(self, settings: ServiceSettings, scorer: Scorer) -> None:
         self.settings = settings
         self.scorer = scorer
         self.access = Access(settings)
@@ -37,10 +37,10 @@ class Node:
 
     @property
     def is_ready(self) -> bool:
-        return self.is_serving and not self.why_behind()
+        return self.is_serving and not self.why_stale()
 
-    def why_behind(self) -> str | None:
-        """Why the ratings may not be current, if they may not."""
+    def why_stale(self) -> str | None:
+        """Return the reason why the ratings may be stale, or None if they are current."""
         progress = self.scorer.progress
         if progress is None:
             return "the scorer is still loading its links; try again shortly"
@@ -55,14 +55,14 @@ class Node:
         )
 
     def opened(self) -> tuple[Identity, View]:
-        """Raises `Refused` until the view is there, and once the scorer is not."""
+        """Return the URL rules and the view. Raises `Refused` before the view opens and after the scorer stops."""
         if self._opened is None or not self.scorer.alive:
             state = "is still opening" if self.scorer.alive else "has stopped"
             raise Refused(f"the index {state}; try again shortly", 503)
         return self._opened
 
     def identify(self, urls: list[str]) -> tuple[list[str], list[Page], dict[int, dict[str, str]]]:
-        """The addresses that are pages, those pages, and by position an error object for each of the others."""
+        """Return the valid addresses, their pages, and an error object for each other one by its position."""
         typed = self.opened()[0].typed
         good, pages, errors = [], [], {}
         for at, url in enumerate(urls):

@@ -1,4 +1,4 @@
-"""The table of routes, and the ways that handlers answer."""
+"""Holds the table of routes, and the helpers that handlers answer with."""
 
 import asyncio
 import contextlib
@@ -20,7 +20,7 @@ JSON_LINES = "application/jsonl"
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 JSON_HEADERS = CIMultiDict({"Content-Type": "application/json", **PRIVATE})
-_IDLE_S = 20
+_IDLE_TIMEOUT_S = 20
 _WRITE_BYTES = 64 << 10
 _encode = msgspec.json.Encoder().encode
 
@@ -31,7 +31,7 @@ class Route(NamedTuple):
 
 
 ROUTES: dict[str, dict[str, Route]] = {}
-"""By path, then by method. Paths are fixed strings, so finding one is a single lookup."""
+"""The keys are a path, then a method. Paths are fixed strings, so routing is a dictionary lookup."""
 
 
 def route(method: str, path: str, needs: Right = Right.READ) -> Callable[[Handler], Handler]:
@@ -57,11 +57,11 @@ async def stream_response(
     content_type: str = JSON_LINES,
     headers: Mapping[str, str] | None = None,
     *,
-    idle_s: float = _IDLE_S,
+    idle_s: float = _IDLE_TIMEOUT_S,
 ) -> web.StreamResponse:
-    """Answer with parts as the client takes them.
+    """Stream the parts as fast as the client reads them.
 
-    A failure after the first breaks the connection off, and so does a client that takes nothing for `idle_s`.
+    The connection is aborted if a part after the first fails, or if the client reads nothing for `idle_s`.
     """
     async with contextlib.aclosing(parts):
         first = await anext(parts, b"")
@@ -77,14 +77,14 @@ async def stream_response(
 
 
 def _reset_on_close(request: web.BaseRequest, reset: bool) -> None:
-    """HTTP/1.0, which proxies often speak, has no chunks: there an orderly close means that the answer is whole."""
+    """Proxies often use HTTP/1.0, which has no chunks. There, only a reset shows that an answer is incomplete."""
     if request.transport and not request.transport.is_closing():
         linger = struct.pack("ii", reset, 0)
         request.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
 
 
 async def _write(response: web.StreamResponse, part: bytes, idle_s: float) -> None:
-    """In pieces, so that a slow client is told from an idle one however large the part."""
+    """Write in small pieces, so that a slow client does not time out on a large part."""
     for start in range(0, len(part), _WRITE_BYTES):
         async with asyncio.timeout(idle_s):
             await response.write(part[start : start + _WRITE_BYTES])

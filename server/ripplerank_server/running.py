@@ -1,4 +1,4 @@
-"""A service's life, from its first request to its last."""
+"""Runs a service's event loop, from opening its HTTP server to shutting it down."""
 
 import asyncio
 import gc
@@ -19,15 +19,15 @@ from . import folder
 from .dispatch import dispatch
 from .listen import url_of
 from .node import MainTask, Node
-from .settings import Settings
+from .settings import ServiceSettings
 
 _SHUTDOWN_S = 2
-# The longest URL, with every byte escaped, and room for one that is too long to be told so.
-_LONGEST_LINE_BYTES = 8 * MAX_URL_BYTES
+# This fits the longest URL with every byte escaped, and leaves room to give a longer one a proper error.
+_MAX_LINE_BYTES = 8 * MAX_URL_BYTES
 
 
 async def run(
-    settings: Settings,
+    settings: ServiceSettings,
     scorer: Scorer,
     listeners: list[tuple[socket.socket, ssl.SSLContext | None]],
     url: str,
@@ -43,7 +43,7 @@ async def run(
     async def after_loading() -> None:
         await scorer.until(lambda _: True)
         gc.freeze()
-        gc.set_threshold(10_000)  # The usual 700 is less than a few dozen requests hold while they wait.
+        gc.set_threshold(10_000)  # A few dozen waiting requests would exceed the usual 700.
         watching = asyncio.create_task(node.watchers.run(node.opened()[1]))
         try:
             await main_task(node, url)
@@ -79,8 +79,8 @@ async def _listen(
         partial(dispatch, node),
         access_log=None,
         logger=silent,
-        max_line_size=_LONGEST_LINE_BYTES,
-        # aiohttp would go on unpacking a body that was refused, even a stranger's.
+        max_line_size=_MAX_LINE_BYTES,
+        # aiohttp would go on unpacking a body that was refused, even one from a client with no token.
         auto_decompress=False,
     )
     runner = web.ServerRunner(server, shutdown_timeout=_SHUTDOWN_S)

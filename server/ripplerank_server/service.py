@@ -1,4 +1,4 @@
-"""Starting a service: the checks, the locks, the ports and the scorer, before anything slow is loaded."""
+"""Starts a service. The checks, locks, ports and scorer come first, before any slow import."""
 
 import contextlib
 import os
@@ -15,13 +15,13 @@ from ripplerank_scorer.disk.room import remove_memory_folders
 from . import folder
 from .access import check_settings, is_loopback
 from .listen import bind, tls_context, url_of
-from .settings import DEFAULT_HOST, Settings
+from .settings import DEFAULT_HOST, ServiceSettings
 
 if TYPE_CHECKING:
     from .node import MainTask
 
 
-def serve(settings: Settings, main_task: MainTask) -> None:
+def serve(settings: ServiceSettings, main_task: MainTask) -> None:
     """Serve until SIGINT or SIGTERM, and leave no process behind. Raises `CannotRun`."""
     check_settings(settings)
     tls = tls_context(settings)
@@ -42,13 +42,13 @@ def serve(settings: Settings, main_task: MainTask) -> None:
         stack.callback(os.close, lock)
         stack.callback(remove_memory_folders, settings.data)
         stack.callback(folder.remove_note, settings.data)
-        # An interrupt would now lose track of the child, or break an import. It waits for the event loop.
+        # An interrupt here could orphan the child or break an import, so it is held until the event loop runs.
         signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals)
         start = Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka)
         scorer = Scorer(start, lock, settings.stall_timeout_s)
         stack.callback(scorer.kill)
 
-        from .running import run  # Loads numba, while the scorer's process does the same.
+        from .running import run  # This loads numba, while the scorer's process does the same.
 
         url = url_of(public, secure=bool(tls))
         uvloop.run(run(settings, scorer, listeners, url, main_task, stop_signals))

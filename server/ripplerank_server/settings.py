@@ -1,4 +1,4 @@
-"""How a service is set up."""
+"""The settings of a service."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ DEFAULT_STALL_TIMEOUT_S = 30
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServiceSettings:
     data: Path
     host: str = DEFAULT_HOST
     port: int = DEFAULT_PORT

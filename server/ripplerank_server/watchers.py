@@ -1,6 +1,6 @@
-"""Telling each open WebSocket when a rating that it watches has changed.
+"""Notifies each open WebSocket when a rating that it watches has changed.
 
-Nothing is queued for a socket. It remembers what it was last told, and is sent the difference when it can take it.
+Nothing is queued. A watcher remembers what it last sent, and sends the difference when its socket is ready.
 """
 
 import asyncio
@@ -14,38 +14,38 @@ from ripplerank_scorer.view.reader import View
 
 from . import metrics
 
-_MOST_WATCHERS = 10_000
-_MOST_WATCHED_BYTES = 256 << 20
-_BYTES_A_PAGE = 600
+_MAX_WATCHERS = 10_000
+_MAX_WATCHED_BYTES = 256 << 20
+_BYTES_PER_PAGE = 600
 _SLICE_S = 0.001
 
 
 class Watcher:
     def __init__(self) -> None:
-        self.due = asyncio.Event()
+        self.pending = asyncio.Event()
         self.closing = False
         self.watch((), ())
 
     def watch(self, urls: Sequence[str], pages: Sequence[Page]) -> None:
         self._urls, self._pages, self._question = urls, pages, View.question(pages)
         self._answers = b""
-        self._told: Sequence[Rating | None] = [None] * len(pages)
-        self.size = sum(map(len, urls)) + len(self._question) + _BYTES_A_PAGE * len(pages) if pages else 0
-        self.due.set()
+        self._sent: Sequence[Rating | None] = [None] * len(pages)
+        self.size = sum(map(len, urls)) + len(self._question) + _BYTES_PER_PAGE * len(pages) if pages else 0
+        self.pending.set()
 
     def check(self, view: View) -> None:
         if (
             self._pages
-            and not self.due.is_set()
+            and not self.pending.is_set()
             and view.answers(self._question, len(self._pages)) != self._answers
         ):
-            self.due.set()
+            self.pending.set()
 
-    def news(self, view: View) -> list[Rating]:
-        self.due.clear()
+    def take_changes(self, view: View) -> list[Rating]:
+        self.pending.clear()
         self._answers = view.answers(self._question, len(self._pages))
-        told, self._told = self._told, (now := view.decode(self._urls, self._pages, self._answers))
-        return [rating for rating, before in zip(now, told, strict=True) if rating != before]
+        sent, self._sent = self._sent, (now := view.decode(self._urls, self._pages, self._answers))
+        return [rating for rating, before in zip(now, sent, strict=True) if rating != before]
 
 
 class Watchers:
@@ -56,8 +56,8 @@ class Watchers:
         metrics.WATCHERS.set_function(lambda: len(self._all))
 
     def add(self) -> Watcher:
-        if len(self._all) >= _MOST_WATCHERS:
-            raise Refused(f"{_MOST_WATCHERS:,} sockets are open, which is the limit; try again later", 429)
+        if len(self._all) >= _MAX_WATCHERS:
+            raise Refused(f"{_MAX_WATCHERS:,} sockets are open, which is the limit; try again later", 429)
         self._all.add(watcher := Watcher())
         return watcher
 
@@ -65,7 +65,7 @@ class Watchers:
         self._bytes -= watcher.size
         watcher.watch(urls, pages)
         self._bytes += watcher.size
-        if self._bytes > _MOST_WATCHED_BYTES:
+        if self._bytes > _MAX_WATCHED_BYTES:
             self.assign(watcher, (), ())
             raise Refused("this server watches as many addresses as it can; try again later", 429)
 
@@ -79,7 +79,7 @@ class Watchers:
     def close(self) -> None:
         for watcher in self._all:
             watcher.closing = True
-            watcher.due.set()
+            watcher.pending.set()
 
     async def run(self, view: View) -> None:
         """Check every watcher after each commit, in slices that leave half of the time to other requests."""

@@ -2,14 +2,14 @@ import pytest
 
 from tests.extension.graph import EVENTS_BY_DAYS_AGO
 from tests.extension.toolbar import installed
-from tests.extension.web import Web
+from tests.extension.web import PageServer
 from tests.support.past import write_past
 from tests.support.service import Service
 
 
 @pytest.fixture(scope="package")
 def web():
-    with Web() as web:
+    with PageServer() as web:
         yield web
 
 

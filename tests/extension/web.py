@@ -12,7 +12,7 @@ from tests.support.needs import program
 PLAIN_PAGE = "<!doctype html><title>A page</title><p>A page."
 
 
-class Web(ThreadingHTTPServer):
+class PageServer(ThreadingHTTPServer):
     """Serves `pages` by address, and a plain page at any other. `requests` lists what was asked for."""
 
     def __init__(self):

@@ -30,21 +30,21 @@ def command(source: Path, data: Path) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if source.is_dir():
         source = _newest(source)
-    _refuse_a_store(data, MANIFEST)
+    _check_no_store(data, MANIFEST)
     with contextlib.ExitStack() as stack:
         stack.callback(os.close, folder.lock_folder(data))
         draft, bar = stack.enter_context(folder.scratch(data)), stack.enter_context(progress("none"))
         task = bar.add_task("Unpacking", total=None)
         unpack(source, draft)
         bar.update(task, description="Loading and checking")
-        _refuse_a_store(data, *(part.name for part in draft.iterdir()), VIEW)
+        _check_no_store(data, *(part.name for part in draft.iterdir()), VIEW)
         try:
             summary = _load(draft)
         except (CannotRun, Refused) as error:
             raise CannotRun(
                 f"cannot restore {source}: {str(error).replace(str(draft), source.name)}"
             ) from None
-        # The manifest goes last, as it is what says that there is a store.
+        # The manifest is moved last, since its presence marks the folder as a store.
         for part in sorted(draft.iterdir(), key=lambda part: part.name == MANIFEST):
             part.rename(data / part.name)
         sync_folder(data)
@@ -57,7 +57,7 @@ def _newest(backups: Path) -> Path:
     return dated[-1]
 
 
-def _refuse_a_store(data: Path, *parts: str) -> None:
+def _check_no_store(data: Path, *parts: str) -> None:
     if any((data / name).exists() for name in parts):
         raise CannotRun(
             f"{data} holds a store already; restore into a new folder with --data, or move it away"
@@ -65,7 +65,7 @@ def _refuse_a_store(data: Path, *parts: str) -> None:
 
 
 def _load(draft: Path) -> str:
-    """Reads every value, and leaves the view that makes the next start quick."""
+    """Load the store, which checks every value and builds the view that makes the next start quick."""
     from ripplerank_scorer.index import Index
     from ripplerank_scorer.runtime.warm import compile_once
 

@@ -9,7 +9,7 @@ import click
 
 from ripplerank_ingest.kafka.settings import SASL_MECHANISMS, SECURITY_PROTOCOLS, KafkaSettings
 from ripplerank_scorer.errors import CannotRun
-from ripplerank_server.settings import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_STALL_TIMEOUT_S, Settings
+from ripplerank_server.settings import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_STALL_TIMEOUT_S, ServiceSettings
 
 from ..connection import data_option
 from ..logs import set_up_logging
@@ -85,7 +85,7 @@ def _offsets(
 )
 @click.option("--kafka-sasl-username", help="Who to log in as.")
 @click.option("--kafka-sasl-password", help="Its password. Prefer the variable, which `ps` does not show.")
-@click.option("--kafka-ca-file", type=_FILE, help="The PEM certificates that vouch for the brokers.")
+@click.option("--kafka-ca-file", type=_FILE, help="The PEM certificates to verify the brokers with.")
 @click.option("--kafka-cert-file", type=_FILE, help="A client certificate.")
 @click.option("--kafka-key-file", type=_FILE, help="Its private key.")
 def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options: Any) -> None:
@@ -96,7 +96,7 @@ def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options
 
     if demo and kafka:
         raise click.UsageError("--demo makes up links, and must not send them to a topic; leave out --kafka")
-    of_kafka = {
+    kafka_options = {
         name.removeprefix("kafka_"): options.pop(name) for name in list(options) if name.startswith("kafka_")
     }
     set_up_logging(as_json=log_json)
@@ -112,7 +112,9 @@ def command(data: Path, demo: bool, log_json: bool, kafka: str | None, **options
     with contextlib.ExitStack() as stack:
         if demo:
             data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ripplerank-demo-")))
-        settings = Settings(data, kafka=KafkaSettings(kafka, **of_kafka) if kafka else None, **options)
+        settings = ServiceSettings(
+            data, kafka=KafkaSettings(kafka, **kafka_options) if kafka else None, **options
+        )
         try:
             serve(settings, main_task)
         except CannotRun as error:

@@ -1,1 +1,1 @@
-"""The request handlers, one module a topic. Every module here is loaded, and registers its own routes."""
+"""Each module here handles the requests of one topic. All are imported, and each registers its routes."""

@@ -1,4 +1,4 @@
-"""A backup, streamed from a checkpoint while ingest goes on."""
+"""Streams a backup from a checkpoint, while ingest goes on."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -12,20 +12,21 @@ from ..access import Right
 from ..node import Node
 from ..routing import route, stream_response
 
-# A checkpoint keeps files on disk that the store has since replaced.
-_MOST_BACKUPS = 2
-# A backup holds little memory, and may be piped to a program that first asks for a password.
-_IDLE_S = 300
-_running = asyncio.Semaphore(_MOST_BACKUPS)
+# Backups are limited because a checkpoint keeps files on disk that the store has since replaced.
+_MAX_BACKUPS = 2
+# The timeout is long because a backup may be piped to a program that first asks for a password. Waiting costs little
+# memory.
+_IDLE_TIMEOUT_S = 300
+_running = asyncio.Semaphore(_MAX_BACKUPS)
 
 
 @route("GET", "/v1/backup", Right.WRITE)
 async def backup(node: Node, request: web.BaseRequest) -> web.StreamResponse:
     if _running.locked():
-        raise Refused(f"{_MOST_BACKUPS} backups are running already; try again when one is done", 429)
+        raise Refused(f"{_MAX_BACKUPS} backups are running already; try again when one is done", 429)
     async with _running:
         name = {"Content-Disposition": 'attachment; filename="ripplerank-backup.zip"'}
-        return await stream_response(request, _parts(node), "application/zip", name, idle_s=_IDLE_S)
+        return await stream_response(request, _parts(node), "application/zip", name, idle_s=_IDLE_TIMEOUT_S)
 
 
 async def _parts(node: Node) -> AsyncGenerator[bytes]:

@@ -1,4 +1,4 @@
-"""Events in, and what became of them."""
+"""Accepts events, and lists those that were rejected."""
 
 import msgspec
 from aiohttp import web

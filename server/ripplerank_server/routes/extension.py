@@ -1,20 +1,17 @@
-"""The browser extension, to download."""
+"""Offers the browser extension for download."""
 
 import asyncio
 from functools import partial
-from typing import Literal
 
 from aiohttp import web
 
 from ..access import Right
-from ..extension_zip import build_zip
+from ..extension_zip import Browser, build_zip
 from ..node import Node
 from ..routing import PRIVATE, route
 
 
-async def _download(
-    browser: Literal["chrome", "firefox"], node: Node, request: web.BaseRequest
-) -> web.Response:
+async def _download(browser: Browser, node: Node, request: web.BaseRequest) -> web.Response:
     name = f'attachment; filename="ripplerank-{browser}.zip"'
     headers = {"Content-Type": "application/zip", "Content-Disposition": name, **PRIVATE}
     return web.Response(body=await asyncio.to_thread(build_zip, browser), headers=headers)

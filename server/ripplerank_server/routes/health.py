@@ -1,4 +1,4 @@
-"""How the service is doing."""
+"""Reports the service's health, status and metrics."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from ..access import Right
 from ..node import Node
 from ..routing import PRIVATE, json_response, route
 
-_SCRAPE_S = 3
+_SCRAPE_TIMEOUT_S = 3
 _VERSION = version("ripplerank")
 
 
@@ -28,7 +28,7 @@ async def healthz(node: Node, request: web.BaseRequest) -> web.Response:
 @route("GET", "/readyz", Right.OPEN)
 async def readyz(node: Node, request: web.BaseRequest) -> web.Response:
     node.opened()
-    if cause := node.why_behind():
+    if cause := node.why_stale():
         raise Refused(cause, 503)
     return json_response({"status": "ready"})
 
@@ -55,6 +55,6 @@ async def status(node: Node, request: web.BaseRequest) -> web.Response:
 async def scrape(node: Node, request: web.BaseRequest) -> web.Response:
     metrics.READY.set(node.is_ready)
     text = generate_latest(metrics.REGISTRY)
-    with contextlib.suppress(Refused, TimeoutError):  # The scorer's metrics are then absent, which alerts.
-        text += await asyncio.wait_for(node.scorer.ask("metrics"), _SCRAPE_S)
+    with contextlib.suppress(Refused, TimeoutError):  # An alert fires if the scorer's metrics are absent.
+        text += await asyncio.wait_for(node.scorer.ask("metrics"), _SCRAPE_TIMEOUT_S)
     return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4, **PRIVATE})

@@ -1,4 +1,4 @@
-"""Lookups. They read the view, and never wait for the scorer."""
+"""Answers lookups from the view, without waiting for the scorer."""
 
 from typing import Annotated, Any
 
@@ -7,15 +7,15 @@ from aiohttp import web
 
 from ripplerank_scorer.errors import Refused
 
+from ..fast_response import fast_json_response
 from ..node import Node
-from ..quick import quick_json_response
 from ..routing import json_response, route
 
-MOST_URLS = 1000
+MAX_URLS = 1000
 
 
 class Urls(msgspec.Struct):
-    urls: Annotated[list[str], msgspec.Meta(max_length=MOST_URLS)]
+    urls: Annotated[list[str], msgspec.Meta(max_length=MAX_URLS)]
 
 
 @route("GET", "/v1/rating")
@@ -24,7 +24,7 @@ async def rating(node: Node, request: web.BaseRequest) -> web.StreamResponse:
     url = request.query.get("url")
     if url is None:
         raise Refused("say which page, as in /v1/rating?url=example.com/a")
-    return quick_json_response(request, view.rating(url, identity.typed(url)))
+    return fast_json_response(request, view.rating(url, identity.typed(url)))
 
 
 @route("POST", "/v1/ratings")

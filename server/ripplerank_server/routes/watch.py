@@ -1,4 +1,4 @@
-"""Live ratings over a WebSocket."""
+"""Sends live ratings over a WebSocket."""
 
 import asyncio
 import contextlib
@@ -14,37 +14,37 @@ from ..bodies import decode
 from ..node import Node
 from ..routing import route
 from ..watchers import Watcher
-from .ratings import MOST_URLS
+from .ratings import MAX_URLS
 
-_MOST_MESSAGE_BYTES = 1 << 20
+_MAX_MESSAGE_BYTES = 1 << 20
 _FIRST_MESSAGE_S = _STALLED_S = 10
-_BAD_TOKEN = 4401
+_BAD_TOKEN_CODE = 4401
 
 
-class _Message(msgspec.Struct):
-    urls: Annotated[list[str], msgspec.Meta(max_length=MOST_URLS)] | None = None
+class _Subscription(msgspec.Struct):
+    urls: Annotated[list[str], msgspec.Meta(max_length=MAX_URLS)] | None = None
     token: str = ""
     """A browser's WebSocket can set no header, and a token must not travel in a URL."""
 
 
 @route("GET", "/v1/watch", Right.OPEN)
 async def watch(node: Node, request: web.BaseRequest) -> web.WebSocketResponse:
-    socket = web.WebSocketResponse(heartbeat=30, timeout=1, max_msg_size=_MOST_MESSAGE_BYTES, compress=False)
-    admitted = not node.access.reads_need_token
-    if not admitted and "Authorization" in request.headers:
+    socket = web.WebSocketResponse(heartbeat=30, timeout=1, max_msg_size=_MAX_MESSAGE_BYTES, compress=False)
+    authorised = not node.access.reads_need_token
+    if not authorised and "Authorization" in request.headers:
         node.access.check(request, Right.READ)
-        admitted = True
+        authorised = True
     if not socket.can_prepare(request):
         raise Refused('this address is a WebSocket; connect to it and send {"urls": [...]}')
     node.opened()
     watcher = node.watchers.add()
     try:
         await socket.prepare(request)
-        sending = asyncio.create_task(_send_news(node, request, socket, watcher))
+        sending = asyncio.create_task(_send_changes(node, request, socket, watcher))
         try:
-            await _take_orders(node, socket, watcher, admitted)
+            await _receive(node, socket, watcher, authorised)
         except TimeoutError, ConnectionError:
-            _break_off(request)
+            _abort(request)
         finally:
             sending.cancel()
     finally:
@@ -52,44 +52,44 @@ async def watch(node: Node, request: web.BaseRequest) -> web.WebSocketResponse:
     return socket
 
 
-async def _take_orders(node: Node, socket: web.WebSocketResponse, watcher: Watcher, admitted: bool) -> None:
+async def _receive(node: Node, socket: web.WebSocketResponse, watcher: Watcher, authorised: bool) -> None:
     while True:
         # The socket's own timeout would begin again at every ping.
-        async with asyncio.timeout(None if admitted else _FIRST_MESSAGE_S):
+        async with asyncio.timeout(None if authorised else _FIRST_MESSAGE_S):
             received = await socket.receive()
         if received.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
             return
         try:
             message = decode(
-                received.data.encode() if received.type is WSMsgType.TEXT else received.data, _Message
+                received.data.encode() if received.type is WSMsgType.TEXT else received.data, _Subscription
             )
-            if not admitted:
+            if not authorised:
                 node.access.check_token(message.token, Right.READ)
-                admitted = True
+                authorised = True
             if message.urls is not None:
                 urls, pages, errors = node.identify(list(dict.fromkeys(message.urls)))
                 node.watchers.assign(watcher, urls, pages)
                 await _send(socket, list(errors.values()))
         except Refused as error:
             await _send(socket, [{"error": str(error)}])
-            if not admitted:
-                await socket.close(code=_BAD_TOKEN)
+            if not authorised:
+                await socket.close(code=_BAD_TOKEN_CODE)
 
 
-async def _send_news(
+async def _send_changes(
     node: Node, request: web.BaseRequest, socket: web.WebSocketResponse, watcher: Watcher
 ) -> None:
     try:
         with contextlib.suppress(Refused):
-            while await watcher.due.wait() and not watcher.closing:
-                await _send(socket, watcher.news(node.opened()[1]))
+            while await watcher.pending.wait() and not watcher.closing:
+                await _send(socket, watcher.take_changes(node.opened()[1]))
         await socket.close(code=WSCloseCode.GOING_AWAY)
     except TimeoutError, ConnectionError:
-        _break_off(request)
+        _abort(request)
 
 
-def _break_off(request: web.BaseRequest) -> None:
-    """A client that does not read would never take a closing frame."""
+def _abort(request: web.BaseRequest) -> None:
+    """Drop the connection, since a client that does not read would never receive a closing frame."""
     if request.transport:
         request.transport.abort()
 

@@ -1,4 +1,4 @@
-"""The explorer's files. They tell nothing about the index, so they need no token.
+"""Serves the explorer's files. They reveal nothing about the index, so they need no token.
 
 The code that it shares with the extension is served under `shared/`, as if it were one of the explorer's folders.
 All paths in the page are relative, so they also work behind a proxy that adds a prefix.
@@ -25,7 +25,7 @@ _POLICY = (
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
-    # With no policy to vouch for it, no string can become markup or script.
+    # No Trusted Types policy is allowed, so no string can become markup or script.
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
 )
