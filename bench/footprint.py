@@ -9,7 +9,7 @@ from pathlib import Path
 from ripplerank_cli.api import Api, ApiError
 from ripplerank_ingest.events import encode_events
 from ripplerank_scorer.view import VIEW
-from ripplerank_server.folder import read_note
+from ripplerank_server.folder import read_service_info
 
 from .figures import Figure, Scale
 from .harness import check_exact, generated, serving
@@ -58,12 +58,12 @@ def _until(succeeds: Callable[[], object]) -> float:
 
 def _resident_bytes(data: Path, kind: str) -> int:
     """Add up one kind of resident memory for the server and its child, the scorer."""
-    running = read_note(data)
-    assert running
-    children = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text(encoding="ascii").split()
+    info = read_service_info(data)
+    assert info
+    children = Path(f"/proc/{info.pid}/task/{info.pid}/children").read_text(encoding="ascii").split()
     lines = [
         line
-        for pid in (running.pid, *children)
+        for pid in (info.pid, *children)
         for line in Path(f"/proc/{pid}/status").read_text(encoding="ascii").splitlines()
     ]
     return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith(kind))

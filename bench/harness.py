@@ -17,10 +17,10 @@ from ripplerank_scorer.index import Index
 from ripplerank_scorer.queries.registry import Nothing
 from ripplerank_scorer.queries.verify import verify
 from ripplerank_scorer.runtime.warm import compile_once
-from ripplerank_server.folder import read_note
+from ripplerank_server.folder import read_service_info
 
 from .figures import Scale, seconds
-from .web import Web
+from .web import GeneratedWeb
 
 RIPPLERANK = [sys.executable, "-m", "ripplerank_cli"]
 
@@ -32,7 +32,7 @@ def serving(data: Path, *options: str) -> Iterator[Api]:
     log = data.with_suffix(".log")
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
-            while not read_note(data):
+            while not read_service_info(data):
                 if process.poll() is not None:
                     raise RuntimeError("serve did not start")
                 time.sleep(0.01)
@@ -61,7 +61,7 @@ def build_index(data: Path, batches: Iterable[list[Event]]) -> Index:
     return index
 
 
-def generated(scale: Scale) -> tuple[Web, Path]:
+def generated(scale: Scale) -> tuple[GeneratedWeb, Path]:
     """Return the generated web, and a fresh copy of a data folder that holds it. A run builds it only once."""
     master = scale.scratch.parent / "generated"
     web = copy.copy(_generate(scale.links, scale.seed, master))
@@ -70,8 +70,8 @@ def generated(scale: Scale) -> tuple[Web, Path]:
 
 
 @cache
-def _generate(links: int, seed: int, data: Path) -> Web:
-    web = Web(links, seed)
+def _generate(links: int, seed: int, data: Path) -> GeneratedWeb:
+    web = GeneratedWeb(links, seed)
     build_index(data, web.pages()).close()
     return web
 

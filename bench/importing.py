@@ -12,7 +12,7 @@ from ripplerank_ingest.events import encode_events
 
 from .figures import Figure, Scale
 from .harness import RIPPLERANK, check_exact, serving
-from .web import Web
+from .web import GeneratedWeb
 
 _CRAWL_COLUMNS = (
     *("Type", "Source", "Destination", "Size (Bytes)", "Alt Text", "Anchor", "Status Code", "Status"),
@@ -39,7 +39,7 @@ class _Run(NamedTuple):
 
 
 def run(scale: Scale) -> Iterator[Figure]:
-    web = Web(int(scale.links * _EXPORT_SHARE), scale.seed)
+    web = GeneratedWeb(int(scale.links * _EXPORT_SHARE), scale.seed)
     links = len(web.sources)
     file = scale.scratch / "input"
 
@@ -70,12 +70,12 @@ def run(scale: Scale) -> Iterator[Figure]:
     yield Figure("Ranked domains: peak memory of the command", done.megabytes, "MB", at_most=1000)
 
 
-def _crawl_rows(web: Web) -> Iterator[Sequence[object]]:
+def _crawl_rows(web: GeneratedWeb) -> Iterator[Sequence[object]]:
     for source, target in zip(web.sources, web.targets, strict=True):
         yield ("Hyperlink", web.urls[source], web.urls[target], 47373, "", f"Page {target}", *_CRAWL_CELLS)
 
 
-def _backlink_rows(web: Web, count: int) -> Iterator[Sequence[object]]:
+def _backlink_rows(web: GeneratedWeb, count: int) -> Iterator[Sequence[object]]:
     for row in range(count):
         source = f"https://blog{row % (count // 20)}.example/post/{row}"
         yield source, web.urls[row % 500], f"Page {row % 500}", row % 12 == 0

@@ -15,7 +15,7 @@ from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
 
 from .figures import Figure, Scale, seconds
 from .harness import check_exact, generated, serving
-from .web import Web
+from .web import GeneratedWeb
 
 
 def run(scale: Scale) -> Iterator[Figure]:
@@ -28,7 +28,7 @@ def run(scale: Scale) -> Iterator[Figure]:
         for each in (count // 1000, count // 50, count // 8):
             taken = sum(_post(api, web.changes(each)) for _ in range(min(count // each, 200)))
             yield Figure(f"{each:,} changes a request", min(count, 200 * each) / taken, "links/s")
-        new = Web(count, scale.seed + 1)
+        new = GeneratedWeb(count, scale.seed + 1)
         bodies = [ev.encode_events(events).replace(b".example", b".test") for events in new.pages()]
         taken = seconds(lambda: [api.send(body) for body in bodies])
         yield Figure("Snapshots of new sites' pages, 2,000 a request", len(new.sources) / taken, "links/s")
@@ -48,7 +48,7 @@ def _post(api: Api, events: list[ev.Event]) -> float:
     return perf_counter() - started
 
 
-def _worst_cases(api: Api, web: Web, size: int) -> Iterator[tuple[str, list[ev.Event]]]:
+def _worst_cases(api: Api, web: GeneratedWeb, size: int) -> Iterator[tuple[str, list[ev.Event]]]:
     hub, site = web.urls[0], Counter(url.split("/")[2] for url in web.urls).most_common(1)[0][0]
     targets = web.urls[1 :: len(web.urls) // size][: min(size, MAX_LINKS_PER_PAGE) - 1]
     yield f"A page with {len(targets):,} links is crawled", [ev.PageCrawled(hub, list(map(ev.Link, targets)))]
@@ -68,7 +68,7 @@ def _worst_cases(api: Api, web: Web, size: int) -> Iterator[tuple[str, list[ev.E
     yield "That chain is closed into a loop", [ev.PageRedirected(hops[-1], hops[0])]
 
 
-async def _with_watchers(api: Api, web: Web, count: int) -> tuple[float, float]:
+async def _with_watchers(api: Api, web: GeneratedWeb, count: int) -> tuple[float, float]:
     """Open `count` sockets. Each watches one page that they all share, and ten of its own."""
     shared = "https://watched.example/"
 

@@ -21,7 +21,7 @@ from ripplerank_scorer.index import Index
 
 from .figures import Figure, Scale, seconds
 from .harness import build_index, check_exact, serving
-from .web import Web
+from .web import GeneratedWeb
 
 SITE = "large.example"
 FAMOUS = f"https://{SITE}/"
@@ -40,7 +40,9 @@ class Scenario:
         self._random = np.random.default_rng(scale.seed)
         self.backlinks, size = scale.links // 10, scale.links // 50
         self.urls = [FAMOUS, *(f"{FAMOUS}section-{page % 20}/article-{page}" for page in range(1, size))]
-        self.web = Web(scale.links - self.backlinks - size * (_CONTENT_LINKS + _MENU_LINKS), scale.seed)
+        self.web = GeneratedWeb(
+            scale.links - self.backlinks - size * (_CONTENT_LINKS + _MENU_LINKS), scale.seed
+        )
 
     def batches(self) -> Iterator[list[ev.Event]]:
         yield from self.web.pages()
@@ -126,7 +128,7 @@ def run(scale: Scale) -> Iterator[Figure]:
         check_exact(api)
 
 
-def _history(index: Index, web: Web, rounds: int) -> Iterator[Figure]:
+def _history(index: Index, web: GeneratedWeb, rounds: int) -> Iterator[Figure]:
     """History costs ingest nothing but at the first event of a day, so the index's clock is moved on."""
 
     def commit(events: list[ev.Event]) -> None:

@@ -24,7 +24,7 @@ from tests.support.broker import Broker
 
 from .figures import Figure, Scale, seconds
 from .harness import check_exact, generated, serving
-from .web import Web
+from .web import GeneratedWeb
 
 _TOPIC = "links"
 _PACKED_EVENTS = 1000
@@ -76,7 +76,7 @@ def _messages(events: Sequence[ev.Event], each: int = 1) -> Iterator[bytes]:
 
 
 def _packed_shapes(
-    web: Web, known: list[ev.Event], seed: int, count: int
+    web: GeneratedWeb, known: list[ev.Event], seed: int, count: int
 ) -> Iterator[tuple[str, Iterable[bytes], int]]:
     """A name, messages that hold about `count` links, and just how many."""
     yield f"{_PACKED_EVENTS:,} events a message", _messages(web.changes(count), _PACKED_EVENTS), count
@@ -88,7 +88,7 @@ def _packed_shapes(
         link.url = chance.choice(web.urls)
     yield "Snapshots of known pages, a tenth of links new", _messages(pages), len(links)
 
-    new = Web(count, seed + 1)
+    new = GeneratedWeb(count, seed + 1)
     renamed = (text.replace(b".example", b".test") for events in new.pages() for text in _messages(events))
     yield "Snapshots of new sites' pages", renamed, len(new.sources)
 

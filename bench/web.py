@@ -22,7 +22,7 @@ _EXTERNAL, _UNFOLLOWED, _REDIRECTS, _NEW_PAGES = 0.18, 0.08, 0.02, 0.07
 _CHUNK_PAGES = 2000
 
 
-class Web:
+class GeneratedWeb:
     """`sources` and `targets` hold the links by page number, in the order of their sources."""
 
     def __init__(self, links: int, seed: int) -> None:

@@ -88,8 +88,8 @@ def connect(data: Path, server: str | None = None, token: str | None = None) -> 
 
 
 def _find(data: Path) -> Api | None:
-    if folder.is_in_use(data) and (running := folder.read_note(data)):
-        api = Api(running.url, running.token)
+    if folder.is_in_use(data) and (info := folder.read_service_info(data)):
+        api = Api(info.url, info.token)
         with contextlib.suppress(ApiError):  # It is starting or ending.
             return api if api.get("/v1/status")["serving"] else None
     return None

@@ -25,7 +25,7 @@ class InUse(CannotRun):
     pass
 
 
-class Running(msgspec.Struct):
+class ServiceInfo(msgspec.Struct):
     url: str
     token: str
     pid: int
@@ -56,12 +56,12 @@ def lock_folder(data: Path) -> int:
     while not try_lock(lock):
         if time.monotonic() > deadline:
             os.close(lock)
-            holder = f"process {running.pid}" if (running := read_note(data)) else "another process"
+            holder = f"process {info.pid}" if (info := read_service_info(data)) else "another process"
             raise InUse(
                 f"the data folder {data} is in use by {holder}; stop that, or choose another with --data"
             )
         time.sleep(0.05)
-    remove_note(data)
+    remove_service_info(data)
     for left_by_a_crash in data.glob(_SCRATCH_PREFIX + "*"):
         shutil.rmtree(left_by_a_crash, ignore_errors=True)
     return lock
@@ -84,23 +84,23 @@ def is_in_use(data: Path) -> bool:
         os.close(lock)
 
 
-def write_note(data: Path, running: Running) -> None:
+def write_service_info(data: Path, info: ServiceInfo) -> None:
     try:
         with open(os.open(data / _DRAFT_FILE, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
-            file.truncate(file.write(msgspec.json.encode(running)))
+            file.truncate(file.write(msgspec.json.encode(info)))
         (data / _DRAFT_FILE).replace(data / _INFO_FILE)
     except OSError as error:
         raise CannotRun(f"cannot write to {data}: {error.strerror}; fix that and start again") from None
 
 
-def read_note(data: Path) -> Running | None:
+def read_service_info(data: Path) -> ServiceInfo | None:
     """The file may be left over from a crash, so trust it only while the folder is in use."""
     try:
-        return msgspec.json.decode((data / _INFO_FILE).read_bytes(), type=Running)
+        return msgspec.json.decode((data / _INFO_FILE).read_bytes(), type=ServiceInfo)
     except FileNotFoundError, msgspec.DecodeError:
         return None
 
 
-def remove_note(data: Path) -> None:
+def remove_service_info(data: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
         (data / _INFO_FILE).replace(data / _DRAFT_FILE)

@@ -54,11 +54,11 @@ async def run(
     scoring = asyncio.create_task(scorer.run(node.open_view, node.watchers.committed))
     runner = await _listen(node, listeners)
     local = url_of(listeners[-1][0], secure=False)
-    folder.write_note(settings.data, folder.Running(local, node.access.owner_token, os.getpid()))
+    folder.write_service_info(settings.data, folder.ServiceInfo(local, node.access.owner_token, os.getpid()))
     main, stopping = asyncio.create_task(after_loading()), asyncio.create_task(stop.wait())
     await asyncio.wait([scoring, main, stopping], return_when=asyncio.FIRST_COMPLETED)
 
-    folder.remove_note(settings.data)
+    folder.remove_service_info(settings.data)
     main.cancel()
     node.watchers.close()
     await runner.cleanup()

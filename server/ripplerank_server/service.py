@@ -41,7 +41,7 @@ def serve(settings: ServiceSettings, main_task: MainTask) -> None:
         lock = folder.lock_folder(settings.data)
         stack.callback(os.close, lock)
         stack.callback(remove_memory_folders, settings.data)
-        stack.callback(folder.remove_note, settings.data)
+        stack.callback(folder.remove_service_info, settings.data)
         # An interrupt here could orphan the child or break an import, so it is held until the event loop runs.
         signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals)
         start = Start(str(settings.data.absolute()), settings.assumed_links, settings.kafka)

@@ -5,7 +5,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from ripplerank_cli.connection import connect
-from ripplerank_server.folder import is_in_use, read_note
+from ripplerank_server.folder import is_in_use, read_service_info
 from tests.support.local import link
 from tests.support.service import RIPPLERANK, Service, eventually, json_lines, run_cli
 
@@ -14,7 +14,7 @@ def test_a_command_starts_its_own_service_despite_a_stale_note_and_ends_it(store
     (stored / "serve.json").write_text(json.dumps({"url": served.url + "/stale", "token": "t", "pid": 1}))
     done = run_cli("lookup", "site1.example", "--json", "--data", stored)
     assert (json.loads(done.stdout), done.stderr) == (served.rating("site1.example"), "")
-    assert not is_in_use(stored) and read_note(stored) is None
+    assert not is_in_use(stored) and read_service_info(stored) is None
 
 
 def test_several_commands_at_once_on_a_new_folder_all_count(tmp_path):
@@ -32,7 +32,7 @@ def test_several_commands_at_once_on_a_new_folder_all_count(tmp_path):
 
 def test_a_private_service_is_closed_to_others_and_outlives_a_killed_starter_only_while_used(stored):
     with subprocess.Popen([*RIPPLERANK, "lookup", "-", "--data", stored], stdin=subprocess.PIPE) as starter:
-        note = eventually(lambda: read_note(stored))
+        note = eventually(lambda: read_service_info(stored))
         with connect(stored) as api:
             starter.kill()
             starter.wait()

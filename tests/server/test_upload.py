@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ripplerank_scorer.errors import Refused
-from ripplerank_server.folder import Running
+from ripplerank_server.folder import ServiceInfo
 from ripplerank_server.routes import upload
 from tests.support.service import Service, eventually
 from tests.support.workbooks import rows, slow_workbook, workbook
@@ -49,7 +49,7 @@ def test_an_import_is_ended_at_its_time_limit(monkeypatch):
     monkeypatch.setattr(upload, "MAX_IMPORT_SECONDS", 1)
     before = set(descendants(os.getpid()))
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        running = Running(f"http://127.0.0.1:{silent.getsockname()[1]}", "token", os.getpid())
+        running = ServiceInfo(f"http://127.0.0.1:{silent.getsockname()[1]}", "token", os.getpid())
         with pytest.raises(Refused, match="stopped after 1 second"):
             asyncio.run(upload.run_import(workbook(), [], running))
     assert set(descendants(os.getpid())) <= before

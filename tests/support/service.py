@@ -11,7 +11,7 @@ import urllib.parse
 import urllib.request
 from pathlib import Path
 
-from ripplerank_server.folder import read_note
+from ripplerank_server.folder import read_service_info
 
 from .exact import Exact
 
@@ -79,7 +79,7 @@ class Service:
 
     def _has_reached(self, state):
         assert self.process.poll() is None, self.log.read_text()
-        note = read_note(self.data)
+        note = read_service_info(self.data)
         if not note or note.pid != self.process.pid:
             return False
         self.url, self.token, self.port = note.url, note.token, int(note.url.rpartition(":")[2])

@@ -16,7 +16,7 @@ from ripplerank_scorer.queries.verify import Verdict
 from ripplerank_scorer.reports.parts import declare
 from ripplerank_scorer.view.rating import Rating
 
-from ..routes.events import Waiting
+from ..routes.events import EventsQuery
 from ..routes.ratings import Urls
 from ..routes.reports import REPORTS
 from ..routing import JSON_LINES
@@ -68,7 +68,7 @@ OPERATIONS = {
         'A WebSocket: send {"urls": [...]}, and get each rating now and whenever it changes', {}, status=101
     ),
     "/v1/events": Operation(
-        "Send events, one a line", {JSON: answers.Receipt}, Waiting, {JSON_LINES: list[Event]}
+        "Send events, one a line", {JSON: answers.Receipt}, EventsQuery, {JSON_LINES: list[Event]}
     ),
     "/v1/import": Operation(
         "Import a file, as `ripplerank import` does",

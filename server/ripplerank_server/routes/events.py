@@ -10,14 +10,14 @@ from ..node import Node
 from ..routing import json_response, route
 
 
-class Waiting(msgspec.Struct):
+class EventsQuery(msgspec.Struct):
     wait: bool = False
 
 
 @route("POST", "/v1/events", Right.WRITE)
 async def events(node: Node, request: web.BaseRequest) -> web.Response:
     try:
-        wait = msgspec.convert(dict(request.query), Waiting, strict=False).wait
+        wait = msgspec.convert(dict(request.query), EventsQuery, strict=False).wait
     except msgspec.ValidationError:
         raise Refused("`wait` is true or false") from None
     identity, _ = node.opened()

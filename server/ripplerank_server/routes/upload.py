@@ -39,7 +39,7 @@ async def upload(node: Node, request: web.BaseRequest) -> web.Response:
     if (request.content_length or 0) > MAX_MESSAGE_BYTES:
         raise Refused(f"the file is over {MAX_MESSAGE_BYTES >> 20} MiB; use `ripplerank import FILE`", 413)
     async with node.bodies.hold(request) as content, _one_at_a_time:
-        running = folder.read_note(node.settings.data)
+        running = folder.read_service_info(node.settings.data)
         if running is None:
             raise Refused("the service is starting or ending; try again shortly", 503)
         return json_response(await run_import(content, options, running))
@@ -57,7 +57,7 @@ def _options(node: Node, request: web.BaseRequest) -> list[str]:
     return options
 
 
-async def run_import(content: bytes, options: list[str], running: folder.Running) -> dict[str, object]:
+async def run_import(content: bytes, options: list[str], running: folder.ServiceInfo) -> dict[str, object]:
     """The command is ended at the time limit, and when this is cancelled, as it is when the service stops."""
     # Every option is also a variable, and one left in the server's environment must not steer an import.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RIPPLERANK_")}
