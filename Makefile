@@ -25,6 +25,7 @@ lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 lint-js: .ci/js/node_modules/installed extension
 	.ci/js/lint
@@ -47,7 +48,7 @@ SOAK_SEED ?= $(shell date +%s)
 
 soak: $(VENV)/installed-test
 	SOAK_SEED=$(SOAK_SEED) SOAK_KILLS=$(SOAK_KILLS) SOAK_CHURN_S=$(SOAK_CHURN_S) SOAK_SITES='$(SOAK_SITES)' \
-		$(BIN)/pytest -v -s tests/faults tests/test_kafka_stream.py $(ARGS)
+		$(BIN)/pytest -v -s tests/faults tests/test_kafka_stream.py tests/scorer/slow_new_attribute.py $(ARGS)
 
 # From outside the checkout, where .python-version does not tell pyenv which python3 to run.
 .uv/bin/uv:

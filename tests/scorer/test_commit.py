@@ -1,13 +1,18 @@
 """The order of a commit, a failure at each of its steps, and what readers see meanwhile."""
 
+import fcntl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import msgspec
+import numpy as np
 import pytest
 
 from ripplerank_scorer.errors import CannotRun
+from ripplerank_scorer.graph.saving import copy_block
 from ripplerank_scorer.index import Index
 from ripplerank_scorer.store import keys
+from ripplerank_scorer.store.facts import decode_facts, encode_facts
 from ripplerank_scorer.store.rocks import WriteBatch
 from ripplerank_scorer.view import VIEW
 from ripplerank_scorer.view.reader import View
@@ -109,3 +114,35 @@ def test_a_reader_never_sees_half_a_commit_or_another_pages_rating(tmp_path):
             done.set()
         reader.result()
     assert seen == {(True, True), (False, True)}
+
+
+def test_where_fsync_stops_at_the_drives_cache_a_commit_empties_that_before_it_is_shown(
+    tmp_path, monkeypatch
+):
+    with Local(tmp_path) as local:
+        shown_at_flush = []
+        monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+        monkeypatch.setattr(
+            fcntl,
+            "fcntl",
+            lambda _, command: shown_at_flush.append((command, local.rating("b.example")["known"])),
+        )
+        local.send([link("https://a.example/", "https://b.example/")])
+        assert shown_at_flush == [(51, False)] and local.rating("b.example")["known"]
+
+
+def test_an_attribute_that_format_1_lacks_is_stored_beside_its_rows_and_only_where_it_is_set(tmp_path):
+    with Local(tmp_path) as local:
+        local.send([link("https://a.example/", "https://b.example/")])
+        saved = copy_block(local.graph, 0, 10)
+        plain = encode_facts(local.graph, saved)
+        assert len(msgspec.msgpack.decode(plain)) == 4
+        saved.pages["load_ms"] = np.zeros(2, "u2")
+        assert encode_facts(local.graph, saved) == plain
+        saved.pages["load_ms"][1] = 900
+        assert decode_facts(encode_facts(local.graph, saved)).page_columns()["load_ms"].tolist() == [0, 900]
+        batch = WriteBatch()
+        batch.put(keys.block(0), encode_facts(local.graph, saved))
+        local.index.rocks.write(batch)
+    with pytest.raises(CannotRun, match="holds `load_ms`, which this version would lose"):
+        Local(tmp_path)

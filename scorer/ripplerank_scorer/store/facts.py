@@ -23,7 +23,7 @@ Extras = dict[str, tuple[str, bytes]]
 """The numpy type and the values of each attribute that the rows above lack. One that is all 0 is left out."""
 
 
-class Facts(msgspec.Struct, array_like=True, omit_defaults=True):
+class Facts(msgspec.Struct, array_like=True):
     names: list[tuple[bytes, bytes]]
     """Ids and their texts, for page keys, site names and labels. An empty text frees its id."""
     sites: bytes
@@ -44,12 +44,14 @@ decode_facts = msgspec.msgpack.Decoder(Facts).decode
 
 
 def encode_facts(graph: Graph, saved: Saved) -> bytes:
+    """The fields of `Facts`, less the last two if they are empty."""
     texts = [
         (_shuffle(ids), table.dump(ids)) if len(ids) else (b"", b"")
         for table, ids in zip(graph.tables, saved.names, strict=True)
     ]
     (sites, site_extras), (pages, page_extras) = _pack(saved.sites, _SITE_ROW), _pack(saved.pages, _PAGE_ROW)
-    return _encode(Facts(texts, sites, pages, _shuffle(saved.links), site_extras, page_extras))
+    extras = (site_extras, page_extras) if site_extras or page_extras else ()
+    return _encode((texts, sites, pages, _shuffle(saved.links), *extras))
 
 
 def _pack(columns: dict[str, Array], row: np.dtype[Any]) -> tuple[bytes, Extras]:

@@ -7,6 +7,7 @@ import numpy as np
 from ..disk.room import check_room
 from ..errors import CannotRun
 from ..graph import restore
+from ..graph.attributes import DECLARED_FOR_PAGES, DECLARED_FOR_SITES
 from ..graph.graph import Graph
 from ..native.records import Array
 from . import keys
@@ -35,6 +36,12 @@ def _load_nodes(graph: Graph, rocks: Rocks, head: Head, has_names: bool) -> None
     nothing = Facts([], b"", b"", b"")
     sites, pages = nothing.site_columns(), nothing.page_columns()
     for facts, _ in _all_facts(rocks, head):
+        if unknown := (facts.site_extras.keys() - DECLARED_FOR_SITES) | (
+            facts.page_extras.keys() - DECLARED_FOR_PAGES
+        ):
+            raise CannotRun(
+                f"the store holds `{min(unknown)}`, which this version would lose; upgrade Ripplerank"
+            )
         if not has_names:
             for table, (ids, texts) in zip(graph.tables, facts.names, strict=True):
                 table.load(unshuffle(ids, ID), texts)
