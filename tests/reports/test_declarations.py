@@ -12,13 +12,11 @@ from click.testing import CliRunner
 from ripplerank_cli.reports.command import report_command
 from ripplerank_scorer import reports
 from ripplerank_scorer.errors import Refused
-from ripplerank_scorer.reports.parts.columns import column
-from ripplerank_scorer.reports.parts.declare import Listing, report
-from ripplerank_scorer.reports.parts.node_rows import RatedPageRows
+from ripplerank_scorer.reports.parts.declare import Listing, Report
 from ripplerank_scorer.reports.parts.params import OfSite
 from ripplerank_scorer.reports.parts.source import IndexReader
 from ripplerank_scorer.reports.parts.subject import About, Subject
-from ripplerank_scorer.reports.parts.table import Table
+from ripplerank_scorer.reports.parts.table import RATING_FIELDS, Field, PageRows, Table
 from ripplerank_scorer.runtime.query_runner import run_query
 from tests.reports.test_tables import TABLES
 from tests.reports.webs import SHOP, WEB, random_events
@@ -29,19 +27,14 @@ class Crowded(OfSite, kw_only=True):
     over: Annotated[int, msgspec.Meta(ge=0, le=500, description="Only pages with more links.")] = 100
 
 
-class CrowdedPageRows(RatedPageRows):
-    default_sort = "links"
-
-    @column(int, sortable=True)
-    def links(self):
-        return self.pages.link_count
+FIELDS = RATING_FIELDS | {"links": Field(int, lambda rows: rows.pages.link_count, sort=True)}
 
 
-@report(Listing({"links": "Links", "url": "URL"}, "No page has so many."))
-def crowded_pages(index: IndexReader, params: Crowded) -> Table[CrowdedPageRows, About]:
+@Report(Listing("links url", "No page has so many."), FIELDS, sort="links")
+def crowded_pages(index: IndexReader, params: Crowded) -> Table[About]:
     """List the pages with the most links on them."""
     site = Subject(index, site=params.site)
-    return Table(CrowdedPageRows(index, site.pages[site.pages.link_count > params.over]), About(*site.about))
+    return Table(PageRows(index, site.pages[site.pages.link_count > params.over]), About(*site.about))
 
 
 def test_one_declaration_gives_a_report_its_answer_its_schema_and_its_command(local):

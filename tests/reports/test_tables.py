@@ -7,7 +7,7 @@ import json
 import numpy as np
 import pytest
 
-from ripplerank_scorer.reports.parts import table
+from ripplerank_scorer.reports.parts import paging
 from tests.reports.asking import column, rows_in
 from tests.reports.webs import HOSTILE, SHOP
 from tests.support.local import crawled, deleted, link, unlink
@@ -93,13 +93,13 @@ def test_every_report_answers_on_an_empty_index(local):
 def test_any_stretch_of_ranks_is_that_of_a_stable_sort(distinct):
     chance = np.random.default_rng(distinct)
     keys = chance.integers(0, distinct, 200).astype(float)
-    ranking, order = table.Ranking(keys), keys.argsort(kind="stable").tolist()
+    ranking, order = paging.Ranking(keys), keys.argsort(kind="stable").tolist()
     for first, beyond in np.sort(chance.integers(0, 201, (300, 2))).tolist():
         assert ranking.places(range(first, beyond)).tolist() == order[first:beyond]
 
 
 def test_an_export_comes_in_parts_and_drops_the_rows_whose_ids_have_gone_to_others(local, monkeypatch):
-    monkeypatch.setattr(table, "_ROWS_SORTED_AT_ONCE", 2000)
+    monkeypatch.setattr(paging, "_ROWS_SORTED_AT_ONCE", 2000)
     urls = [f"{SHOP}{number}" for number in range(4500)]
     local.send([link(url, SHOP + "hub") for url in urls])
     exports = [

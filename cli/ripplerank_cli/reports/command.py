@@ -17,15 +17,13 @@ from .printing import print_report
 
 
 def report_command(report: Report) -> click.Command:
-    fields = {field.name: field for field in report.fields if field.name != "format"}
+    fields = {field.name: field for field in report.parameters if field.name != "format"}
     takes_either = {"url", "site"} <= fields.keys()
     own: list[click.Parameter] = []
     if takes_either:
         del fields["url"], fields["site"]
-        own += (
-            click.Argument(["url"]),
-            click.Option(["--site"], is_flag=True, help="Report on the whole site that URL is on."),
-        )
+        own.append(click.Argument(["url"]))
+        own.append(click.Option(["--site"], is_flag=True, help="Report on the whole site that URL is on."))
     for field in sorted(fields.values(), key=lambda field: field.name in Paging.__struct_fields__):
         own += _parameters(report, field)
 
@@ -53,9 +51,8 @@ def _parameters(report: Report, field: inspect.Field) -> Iterator[click.Paramete
         help = _note(field, "description")
         if field.name == "limit":
             help += f"  [default: {report.rows_shown:,}, or all with --json or --csv]"
-        yield click.Option(
-            [option], help=help, metavar=_note(field, "metavar"), **_kind_of_option(kind, field.default)
-        )
+        settings = _kind_of_option(kind, field.default)
+        yield click.Option([option], help=help, metavar=_note(field, "metavar"), **settings)
 
 
 def _kind_of_option(kind: inspect.Type, default: Any) -> dict[str, Any]:
@@ -79,9 +76,9 @@ def _value(field: inspect.Field, given: dict[str, Any]) -> Any:
             raise click.UsageError(f"choose one of {', '.join(others)} and {last}")
         return chosen[0] if chosen else None
     value = given[field.name]
-    return (
-        typed_urls(value) if isinstance(value, tuple) else as_text(value) if isinstance(value, str) else value
-    )
+    if isinstance(value, tuple):
+        return typed_urls(value)
+    return as_text(value) if isinstance(value, str) else value
 
 
 def _note(field: inspect.Field, name: str) -> Any:

@@ -10,6 +10,15 @@ from ripplerank_scorer.reports.parts.declare import Json, Listing, Report
 from ..api import Api
 from ..output import Form, print_rows, printable
 
+_TITLES = {
+    "ur": "UR",
+    "dr": "DR",
+    "url": "URL",
+    "ref_domains": "Ref. domains",
+    "internal_links": "Internal",
+    "note": "",
+}
+
 
 def say(text: str) -> None:
     click.echo(printable(text))
@@ -28,17 +37,17 @@ def print_export(api: Api, form: Form, path: str, body: Any, /, **params: Any) -
 
 def print_report(report: Report, api: Api, form: Form, params: dict[str, Any]) -> None:
     given = {name: value for name, value in params.items() if value is not None}
-    if report.rows and form == "table":
+    if report.fields and form == "table":
         given.setdefault("limit", report.rows_shown)
     body, query = (given, {}) if report.method == "POST" else (None, given)
-    if report.rows and form != "table":
+    if report.fields and form != "table":
         print_export(api, form, report.path, body, **query)
         return
     answer = api.get(report.path, **query) if body is None else api.post(report.path, body)
     if form != "table":
         print_rows([_flattened(answer) if form == "csv" else answer], form, {})
         return
-    if report.rows and answer.get("known") is False:
+    if report.fields and answer.get("known") is False:
         say(f"{params.get('url') or answer['domain']} is not in the index.")
         if not answer["total"]:
             return
@@ -48,9 +57,9 @@ def print_report(report: Report, api: Api, form: Form, params: dict[str, Any]) -
         say(line)
     if rows := answer["rows"] if listing.rows is None else listing.rows:
         _print_table(report, listing, [dict(row) for row in rows], params.get("sort"))
-    if report.rows and not answer["total"]:
+    if report.fields and not answer["total"]:
         say(listing.empty)
-    elif report.rows and len(rows) < answer["total"]:
+    elif report.fields and len(rows) < answer["total"]:
         more = "--limit shows more, and --csv all"
         click.secho(f"{len(rows):,} of {answer['total']:,} rows; {more}.", dim=True, err=True)
 
@@ -64,16 +73,17 @@ def _flattened(answer: Json) -> Json:
 
 def _print_table(report: Report, listing: Listing, rows: list[dict[str, Any]], sort: str | None) -> None:
     # A column with nothing in it would only push the addresses off the screen.
-    titles = {
-        name: title for name, title in listing.titles.items() if any(row[name] is not None for row in rows)
-    }
-    if sort and sort not in titles:
-        titles = {sort: sort.replace("_", " ").capitalize(), **titles}
-    for name, column in report.rows.columns().items() if report.rows else ():
+    names = [name for name in listing.shown.split() if any(row[name] is not None for row in rows)]
+    if sort and sort not in names:
+        names.insert(0, sort)
+    titles = {name: _TITLES.get(name, name.replace("_", " ").capitalize()) for name in names}
+    for name, column in (report.fields or {}).items():
+        if column.title and name in titles:
+            titles[name] = column.title
         if column.text and name in titles:
             texts = ["" if row[name] is None else column.text(row[name]) for row in rows]
             # A table aligns text to the left, so numbers that become text are padded here.
-            width = max(map(len, [titles[name], *texts])) if column.sort_by else 0
+            width = max(map(len, [titles[name], *texts])) if column.sort else 0
             titles[name] = titles[name].rjust(width)
             for row, text in zip(rows, texts, strict=True):
                 row[name] = text.rjust(width)

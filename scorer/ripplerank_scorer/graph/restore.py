@@ -1,29 +1,25 @@
 """Putting the graph into a recorded state: from the store at start, or back to where a what-if began."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from ..model.formulas import handover_of
+from ..model.formulas import handover_of, share_of
 from ..model.scale import strength_of
 from ..native import names
 from ..native.columns import append
 from ..native.jit import kernel, native, rows
 from ..native.records import Array, ArrayOf, field_names
-from .attributes import PageAttributes, SiteAttributes, copy_page_attributes, copy_site_attributes
+from .attributes import REDIRECT, PageAttributes, SiteAttributes, copy_page_attributes, copy_site_attributes
 from .flow import enqueue, mark_site_dirty
 from .graph import Graph
 from .layout import IN_UNDO_LOG, DomainSent, GraphState, LinkRecord, PageSent
 from .links import find_link, set_link
 from .nodes import create_page, domain_of_site, page_changed, site_changed
 from .prefetch import LISTS_AHEAD, PAGES_AHEAD, PAIRS_AHEAD, prefetch_lists, prefetch_page, prefetch_pairs
-from .push import domain_vote_rate, follow_moves, page_share_rate
+from .push import domain_vote_rate, follow_moves
 from .send import deliver_pending, send_referrals, send_share, send_vote
 
 
-def adopt_nodes(
-    graph: Graph, sites: Mapping[str, Array], pages: Mapping[str, Array], *, has_sites: bool
-) -> None:
+def adopt_nodes(graph: Graph, sites: dict[str, Array], pages: dict[str, Array], *, has_sites: bool) -> None:
     """Create the node of every name, given what was saved of each. `has_sites` says that the sites are in place."""
     graph.reserve_sites(0, 0)
     graph.reserve_labels(0, 0)
@@ -47,11 +43,8 @@ def restore_links(graph: Graph, links: Array, *, all_new: bool) -> None:
 
 def restore_sent(graph: Graph, pages: bytes, domains: bytes) -> None:
     """Send again what `sent_values` gave, so that not even a rounding differs from then."""
-    sent = (
-        np.frombuffer(bytearray(pages), PageSent.dtype),
-        np.frombuffer(bytearray(domains), DomainSent.dtype),
-    )
-    _restore_sent(graph.state, *sent)
+    page_rows = np.frombuffer(bytearray(pages), PageSent.dtype)
+    _restore_sent(graph.state, page_rows, np.frombuffer(bytearray(domains), DomainSent.dtype))
 
 
 def undo(graph: Graph) -> None:
@@ -147,6 +140,6 @@ def resume_from_ratings(state: ArrayOf[GraphState]) -> None:
         _restore_domain(g, id, vote, handover_of(strength) if domain.moved_to >= 0 else 0.0, vote, strength)
     for id in range(g.page_names.entries.used):
         page = rows(g.pages)[id]
-        rate, kept = page_share_rate(g, page)
-        send_share(g, id, rate * (strength_of(page.rating / 10) - kept), False)
+        strength, is_redirect = strength_of(page.rating / 10), page.status == REDIRECT
+        send_share(g, id, share_of(strength, page.links.length, is_redirect, g.assumed_links), False)
     deliver_pending(g)

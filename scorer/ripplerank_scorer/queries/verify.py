@@ -29,7 +29,7 @@ class Verdict(msgspec.Struct):
 def verify(index: Index, params: Nothing) -> Later:
     """Copies the links, and solves while ingest goes on."""
     graph = index.reader
-    pages, sites = graph.pages(graph.page_ids), graph.sites_of_domains(slice(None))
+    pages, sites = graph.pages(graph.page_ids), graph.sites_of(slice(None))
     web, links = _web_of(graph, pages, sites), graph.sizes["links"]
     is_page, is_domain = pages.exist, sites.ids >= 0
     shown_urs, shown_drs = pages.shown_tenths[is_page], sites.tenths[is_domain]

@@ -1,67 +1,42 @@
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from .backlinks import OfLinkKind, no_links
-from .parts.columns import Rows, Values, column, strength_text
-from .parts.declare import Json, Listing, report
-from .parts.lazy import Array, np
-from .parts.source import IndexReader
+from .parts.declare import Json, Listing, Report
+from .parts.source import Array, IndexReader, StillValid, np
 from .parts.subject import About, Subject, link_details
-from .parts.table import Table
-
-if TYPE_CHECKING:
-    from ..graph.read.nodes import StillValid
-
-
-_TITLES = {
-    "links": "Links",
-    "followed": "Followed",
-    "domains": "Domains",
-    "passes": "Passes",
-    "anchor": "Anchor",
-}
+from .parts.table import Field, Fields, Rows, Table, strength_text
 
 
 @dataclass
 class AnchorRows(Rows):
     labels: Array
-    link_counts: Array
-    followed_counts: Array
-    domain_counts: Array
-    passed: Array
-    default_sort = "links"
-
-    @column(str | None)
-    def anchor(self) -> Values:
-        return [anchor or None for _, anchor in self.index.reader.labels(self.labels)]
-
-    @column(int, sortable=True)
-    def links(self) -> Values:
-        return self.link_counts
-
-    @column(int, sortable=True)
-    def followed(self) -> Values:
-        return self.followed_counts
-
-    @column(int, sortable=True)
-    def domains(self) -> Values:
-        return self.domain_counts
-
-    @column(float, sortable=True, text=strength_text)
-    def passes(self) -> Values:
-        return self.passed
+    links: Array
+    followed: Array
+    domains: Array
+    passes: Array
 
     def watch(self) -> StillValid:
         return self.index.reader.watch_labels(self.labels)
 
 
+FIELDS: Fields[AnchorRows] = {
+    "anchor": Field(
+        str | None, lambda rows: [anchor or None for _, anchor in rows.index.reader.labels(rows.labels)]
+    ),
+    "links": Field(int, lambda rows: rows.links, sort=True),
+    "followed": Field(int, lambda rows: rows.followed, sort=True),
+    "domains": Field(int, lambda rows: rows.domains, sort=True),
+    "passes": Field(float, lambda rows: rows.passes, sort=True, text=strength_text),
+}
+
+
 def _listing(answer: Json, params: Json) -> Listing:
     rows = [{**row, "anchor": row["anchor"] or "(none)"} for row in answer["rows"]]
-    return Listing(_TITLES, no_links(params), rows=rows)
+    return Listing("links followed domains passes anchor", no_links(params), rows=rows)
 
 
-@report(_listing)
-def anchors(index: IndexReader, params: OfLinkKind) -> Table[AnchorRows, About]:
+@Report(_listing, FIELDS, sort="links")
+def anchors(index: IndexReader, params: OfLinkKind) -> Table[About]:
     """List the commonest anchors of the links to a page."""
     subject = Subject(index, url=params.url, site=params.site)
     links = subject.links(params.kind or "external")

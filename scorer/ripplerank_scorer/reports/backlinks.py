@@ -1,20 +1,14 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec import UNSET, UnsetType
 
-from .parts.columns import Rows, Values, as_days, column, strength_text
-from .parts.declare import Json, Listing, report
-from .parts.lazy import Array
+from .parts.declare import Json, Listing, Report
 from .parts.params import LinkKindParam, OfPageOrSite
-from .parts.source import IndexReader
+from .parts.source import Array, IndexReader, Pages, StillValid
 from .parts.subject import About, Subject, link_details
-from .parts.table import Table
-
-if TYPE_CHECKING:
-    from ..graph.read.nodes import Pages, StillValid
+from .parts.table import Field, Fields, Rows, Table, as_days, strength_text
 
 
 class OfLinkKind(OfPageOrSite, kw_only=True):
@@ -29,7 +23,6 @@ class BacklinksSummary(About):
 @dataclass
 class LinkRows(Rows):
     inbound: Array
-    default_sort = "passes"
 
     @property
     def sources(self) -> Pages:
@@ -39,62 +32,33 @@ class LinkRows(Rows):
     def targets(self) -> Pages:
         return self.index.reader.pages(self.inbound["target"])
 
-    @cached_property
-    def details(self) -> Array:
-        return link_details(self.index, self.inbound)
+    @property
+    def days(self) -> Array:
+        return link_details(self.index, self.inbound)["day"]
 
     @cached_property
     def labels(self) -> list[tuple[str | None, str | None]]:
-        return self.index.reader.labels(self.details["label"])
+        return self.index.reader.labels(link_details(self.index, self.inbound)["label"])
 
     def watch(self) -> StillValid:
         return self.index.reader.watch_links(self.inbound)
 
 
-class BacklinkRows(LinkRows):
-    @column(str)
-    def source(self) -> Values:
-        return self.sources.urls
-
-    @column(float, sort_by=lambda rows: rows.sources.strength)
-    def ur(self) -> Values:
-        return self.sources.tenths / 10
-
-    @column(float, sortable=True)
-    def dr(self) -> Values:
-        return self.index.reader.sites_of_domains(self.inbound["domain"]).tenths / 10
-
-    @column(str)
-    def target(self) -> Values:
-        return self.targets.urls
-
-    @column(str | None)
-    def anchor(self) -> Values:
-        return [anchor or None for _, anchor in self.labels]
-
-    @column(str | None)
-    def rel(self) -> Values:
-        return [rel or None for rel, _ in self.labels]
-
-    @column(bool)
-    def followed(self) -> Values:
-        return self.inbound["followed"]
-
-    @column(bool)
-    def internal(self) -> Values:
-        return self.inbound["internal"]
-
-    @column(bool)
-    def redirect(self) -> Values:
-        return self.sources.has_status("redirect")
-
-    @column(date, sort_by=lambda rows: link_details(rows.index, rows.inbound)["day"])
-    def first_seen(self) -> Values:
-        return as_days(self.details["day"])
-
-    @column(float, sortable=True, text=strength_text)
-    def passes(self) -> Values:
-        return self.inbound["passes"]
+LINK_FIELDS: Fields[LinkRows] = {
+    "source": Field(str, lambda rows: rows.sources.urls),
+    "ur": Field(float, lambda rows: rows.sources.tenths / 10, sort=lambda rows: rows.sources.strength),
+    "dr": Field(
+        float, lambda rows: rows.index.reader.sites_of(rows.inbound["domain"]).tenths / 10, sort=True
+    ),
+    "target": Field(str, lambda rows: rows.targets.urls),
+    "anchor": Field(str | None, lambda rows: [anchor or None for _, anchor in rows.labels]),
+    "rel": Field(str | None, lambda rows: [rel or None for rel, _ in rows.labels]),
+    "followed": Field(bool, lambda rows: rows.inbound["followed"]),
+    "internal": Field(bool, lambda rows: rows.inbound["internal"]),
+    "redirect": Field(bool, lambda rows: rows.sources.has_status("redirect")),
+    "first_seen": Field(date, lambda rows: as_days(rows.days), sort=lambda rows: rows.days),
+    "passes": Field(float, lambda rows: rows.inbound["passes"], sort=True, text=strength_text),
+}
 
 
 def no_links(params: Json) -> str:
@@ -102,26 +66,21 @@ def no_links(params: Json) -> str:
 
 
 def _listing(answer: Json, params: Json) -> Listing:
-    titles = {"passes": "Passes", "ur": "UR", "dr": "DR", "first_seen": "First seen", "source": "Source"}
-    labels = {"rel": "Rel", "anchor": "Anchor"}
     if "site" in params:
-        return Listing(titles | {"target": "Target"} | labels, no_links(params))
+        return Listing("passes ur dr first_seen source target rel anchor", no_links(params))
     total, base = answer["strength"], answer["base"]
-    heading = "Strength {} = base {} + all links {}".format(
-        *map(strength_text, (total, base, max(total - base, 0)))
-    )
-    return Listing(titles | labels, no_links(params), [heading])
+    numbers = map(strength_text, (total, base, max(total - base, 0)))
+    heading = "Strength {} = base {} + all links {}".format(*numbers)
+    return Listing("passes ur dr first_seen source rel anchor", no_links(params), [heading])
 
 
-@report(_listing)
-def backlinks(index: IndexReader, params: OfLinkKind) -> Table[BacklinkRows, BacklinksSummary]:
+@Report(_listing, LINK_FIELDS, sort="passes")
+def backlinks(index: IndexReader, params: OfLinkKind) -> Table[BacklinksSummary]:
     """List the links to a page, and the strength that each passes.
 
     With --all, the page's base and what they pass add up to the strength behind its UR.
     """
     subject = Subject(index, url=params.url, site=params.site)
     parts = () if subject.is_site else (subject.base, subject.strength)
-    return Table(
-        BacklinkRows(index, subject.links(params.kind or "external")),
-        BacklinksSummary(*subject.about, *parts),
-    )
+    rows = LinkRows(index, subject.links(params.kind or "external"))
+    return Table(rows, BacklinksSummary(*subject.about, *parts))

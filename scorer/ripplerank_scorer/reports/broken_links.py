@@ -1,53 +1,39 @@
 from typing import Annotated, Literal
 
-from msgspec import Meta
-
-from .backlinks import BacklinkRows, LinkRows
-from .parts.columns import Values, column
-from .parts.declare import Listing, report
-from .parts.lazy import np
-from .parts.params import OfSite
-from .parts.source import IndexReader
+from .backlinks import LINK_FIELDS, LinkRows
+from .parts.declare import Listing, Report
+from .parts.params import OfSite, doc
+from .parts.source import IndexReader, np
 from .parts.subject import About, Subject
-from .parts.table import Table
-from .redirects import follow_redirects, urls_or_none
-
-_TITLES = {
-    "passes": "Passes",
-    "source": "Source",
-    "status": "Status",
-    "target": "Target",
-    "ends_at": "Ends at",
-}
+from .parts.table import Field, Fields, Table, Values
+from .redirects import follow_redirects
 
 BrokenStatus = Literal["gone", "redirect"]
 
 
 class BrokenLinks(OfSite, kw_only=True):
-    status: Annotated[BrokenStatus | None, Meta(description="Only links to such pages.")] = None
+    status: Annotated[BrokenStatus | None, doc("Only links to such pages.")] = None
 
 
-class BrokenLinkRows(LinkRows):
-    source, ur, target = BacklinkRows.source, BacklinkRows.ur, BacklinkRows.target
-
-    @column(BrokenStatus)
-    def status(self) -> Values:
-        return self.targets.status_words
-
-    @column(str | None)
-    def ends_at(self) -> Values:
-        hops, ends = follow_redirects(self.index.reader, self.targets)
-        return urls_or_none(self.index.reader.pages(np.where(hops, ends.ids, -1)))
-
-    anchor, rel, passes = BacklinkRows.anchor, BacklinkRows.rel, BacklinkRows.passes
+def _ends_at(rows: LinkRows) -> Values:
+    hops, ends = follow_redirects(rows.index, rows.targets)
+    return rows.index.reader.pages(np.where(hops, ends.ids, -1)).urls_or_none
 
 
-@report(Listing(_TITLES, "No link within the site leads to such a page."))
-def broken_links(index: IndexReader, params: BrokenLinks) -> Table[BrokenLinkRows, About]:
+FIELDS: Fields[LinkRows] = {
+    **{name: LINK_FIELDS[name] for name in ("source", "ur", "target")},
+    "status": Field(BrokenStatus, lambda rows: rows.targets.status_words),
+    "ends_at": Field(str | None, _ends_at),
+    **{name: LINK_FIELDS[name] for name in ("anchor", "rel", "passes")},
+}
+_EMPTY = "No link within the site leads to such a page."
+
+
+@Report(Listing("passes source status target ends_at", _EMPTY), FIELDS, sort="passes")
+def broken_links(index: IndexReader, params: BrokenLinks) -> Table[About]:
     """List internal links to deleted or redirected pages."""
     site = Subject(index, site=params.site)
     broken = site.pages.has_status(params.status) if params.status else ~site.pages.has_status("live")
-    rows = BrokenLinkRows(index, site.links("internal", site.pages[broken]))
-    return Table(
-        BrokenLinkRows(index, rows.inbound.compress(~rows.sources.has_status("redirect"))), About(*site.about)
-    )
+    links = site.links("internal", site.pages[broken])
+    links = links.compress(~index.reader.pages(links["source"]).has_status("redirect"))
+    return Table(LinkRows(index, links), About(*site.about))

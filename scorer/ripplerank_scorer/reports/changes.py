@@ -1,36 +1,27 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
 
 from ..history import KEPT_DAYS
-from .backlinks import BacklinkRows
+from .backlinks import LINK_FIELDS, LinkRows
 from .overview import Point, rating_history
-from .parts.columns import Rows, TableColumn, Values, as_days, column, strength_text
-from .parts.declare import Json, Listing, report
-from .parts.lazy import Array, np
-from .parts.params import LinkKindParam, OfPageOrSite
-from .parts.source import IndexReader
+from .parts.declare import Json, Listing, Report
+from .parts.params import LinkKindParam, OfPageOrSite, doc
+from .parts.source import Array, IndexReader, LinkKind, StillValid, np
 from .parts.subject import About, Subject, link_details
-from .parts.table import Table
+from .parts.table import Field, Fields, Rows, Table, Values, as_days
 
-if TYPE_CHECKING:
-    from ..graph.read.nodes import StillValid
-    from ..graph.read.reader import LinkKind
-
-
-_TITLES = {"day": "Day", "change": "Change", "passes": "Passes", "ur": "UR", "dr": "DR", "source": "Source"}
 # By the state that the link was left in.
 _LOGGED_CHANGES = ("lost", "unfollowed", "followed")
 
 
 class Changes(OfPageOrSite, kw_only=True):
     days: Annotated[int, Meta(ge=1, le=KEPT_DAYS, description="How far to look back.")] = 30
-    change: Annotated[
-        Literal["won", "lost"] | None, Meta(description="Only the links won, or those lost.")
-    ] = None
+    change: Annotated[Literal["won", "lost"] | None, doc("Only the links won, or those lost.")] = None
     kind: LinkKindParam = None
 
 
@@ -55,10 +46,9 @@ class ChangeRows(Rows):
 
     numbers: Array
     log: Array
-    won: BacklinkRows
+    won: LinkRows
     won_days: Array
     order: Array | slice = slice(None)
-    default_sort = "day"
 
     def __len__(self) -> int:
         return len(self.log) + len(self.won)
@@ -67,9 +57,8 @@ class ChangeRows(Rows):
         is_won = places >= len(self.log)
         logged, won = places[~is_won], places[is_won] - len(self.log)
         order = is_won.argsort(kind="stable").argsort()
-        return type(self)(
-            self.index, self.numbers[logged], self.log[logged], self.won[won], self.won_days[won], order
-        )
+        parts = self.numbers[logged], self.log[logged], self.won[won], self.won_days[won]
+        return type(self)(self.index, *parts, order)
 
     def watch(self) -> StillValid:
         won_still_valid = self.won.watch()
@@ -82,74 +71,60 @@ class ChangeRows(Rows):
 
         return still_valid
 
-    def join(self, logged: Values, won: Values | TableColumn) -> Array:
-        parts = logged, won.values(self.won) if isinstance(won, TableColumn) else won
-        return np.concatenate([np.array(part, object) if isinstance(part, list) else part for part in parts])[
-            self.order
-        ]
-
     @cached_property
     def texts(self) -> list[tuple[str, str, str | None, str | None]]:
         return self.index.losses.texts(self.numbers)
 
+    def join(self, logged: Values, won: Values) -> Array:
+        parts = [np.array(part, object) if isinstance(part, list) else part for part in (logged, won)]
+        return np.concatenate(parts)[self.order]
+
+    def days(self) -> Array:
+        return self.join(self.log["day"], self.won_days)
+
+    def changes(self) -> Array:
+        logged = [_LOGGED_CHANGES[state] for state in self.log["state"].tolist()]
+        return self.join(logged, ["won"] * len(self.won))
+
     def day_key(self) -> Array:
         """Within a day, the links that pass most come first."""
-        passes = self.join(self.log["passes"], BacklinkRows.passes)
-        return np.subtract(self.join(self.log["day"], self.won_days), 1 / (2 + abs(passes)))
+        return np.asarray(self.days() - 1 / (2 + np.abs(FIELDS["passes"].values(self))))
 
-    @column(date, sort_by=day_key)
-    def day(self) -> Values:
-        return as_days(self.join(self.log["day"], self.won_days))
 
-    @column(Literal["won", "lost", "unfollowed", "followed"])
-    def change(self) -> Values:
-        return self.join(
-            [_LOGGED_CHANGES[state] for state in self.log["state"].tolist()], ["won"] * len(self.won)
-        )
+def _as_for_links(name: str, logged: Callable[[ChangeRows], Values]) -> Fields[ChangeRows]:
+    """A column of the backlinks, given its values for the rows from the log."""
+    won = LINK_FIELDS[name]
 
-    @column(str)
-    def source(self) -> Values:
-        return self.join([source for source, _, _, _ in self.texts], BacklinkRows.source)
+    def values(rows: ChangeRows) -> Values:
+        return rows.join(logged(rows), won.values(rows.won))
 
-    @column(float, sortable=True)
-    def ur(self) -> Values:
-        return self.join(self.log["ur"] / 10, BacklinkRows.ur)
+    return {name: Field(won.kind, values, sort=bool(won.sort), text=won.text)}
 
-    @column(float, sortable=True)
-    def dr(self) -> Values:
-        return self.join(self.log["dr"] / 10, BacklinkRows.dr)
 
-    @column(str)
-    def target(self) -> Values:
-        return self.join([target for _, target, _, _ in self.texts], BacklinkRows.target)
-
-    @column(str | None)
-    def anchor(self) -> Values:
-        return self.join([anchor or None for _, _, _, anchor in self.texts], BacklinkRows.anchor)
-
-    @column(str | None)
-    def rel(self) -> Values:
-        return self.join([rel or None for _, _, rel, _ in self.texts], BacklinkRows.rel)
-
-    @column(bool)
-    def internal(self) -> Values:
-        return self.join(self.log["internal"], BacklinkRows.internal)
-
-    @column(float, sortable=True, text=strength_text)
-    def passes(self) -> Values:
-        return self.join(self.log["passes"] + 0.0, BacklinkRows.passes)  # Adding 0 turns -0.0 into 0.0.
+FIELDS: Fields[ChangeRows] = {
+    "day": Field(date, lambda rows: as_days(rows.days()), sort=ChangeRows.day_key),
+    "change": Field(Literal["won", "lost", "unfollowed", "followed"], ChangeRows.changes),
+    **_as_for_links("source", lambda rows: [source for source, _, _, _ in rows.texts]),
+    **_as_for_links("ur", lambda rows: rows.log["ur"] / 10),
+    **_as_for_links("dr", lambda rows: rows.log["dr"] / 10),
+    **_as_for_links("target", lambda rows: [target for _, target, _, _ in rows.texts]),
+    **_as_for_links("anchor", lambda rows: [anchor or None for _, _, _, anchor in rows.texts]),
+    **_as_for_links("rel", lambda rows: [rel or None for _, _, rel, _ in rows.texts]),
+    **_as_for_links("internal", lambda rows: rows.log["internal"]),
+    **_as_for_links("passes", lambda rows: rows.log["passes"] + 0.0),  # Adding 0 turns -0.0 into 0.0.
+}
 
 
 def _listing(answer: Json, params: Json) -> Listing:
     words = "Since {since}: UR {before[ur]} → {now[ur]}, DR {before[dr]} → {now[dr]}; links won {won:,}, lost {lost:,}."
     if answer["lost_since"] > answer["since"]:
         words += " Some losses from before {lost_since} have been forgotten."
-    titles = _TITLES | ({"target": "Target"} if "site" in params else {}) | {"anchor": "Anchor"}
-    return Listing(titles, "No links won or lost.", [words.format_map(answer)])
+    shown = f"day change passes ur dr source {'target' if 'site' in params else ''} anchor"
+    return Listing(shown, "No links won or lost.", [words.format_map(answer)])
 
 
-@report(_listing)
-def changes(index: IndexReader, params: Changes) -> Table[ChangeRows, ChangesSummary]:
+@Report(_listing, FIELDS, sort="day")
+def changes(index: IndexReader, params: Changes) -> Table[ChangesSummary]:
     """List the links won and lost lately, beside the rating's move."""
     subject = Subject(index, url=params.url, site=params.site)
     kind, since = params.kind or ("external" if subject.is_site else "all"), index.today - params.days + 1
@@ -172,7 +147,7 @@ def changes(index: IndexReader, params: Changes) -> Table[ChangeRows, ChangesSum
     if params.change:
         wanted = lost == (params.change == "lost")
         numbers, log, new = numbers[wanted], log.compress(wanted), new if params.change == "won" else new[:0]
-    return Table(ChangeRows(index, numbers, log, BacklinkRows(index, links.take(new)), days[new]), summary)
+    return Table(ChangeRows(index, numbers, log, LinkRows(index, links.take(new)), days[new]), summary)
 
 
 def _logged(subject: Subject, kind: LinkKind, since: int) -> tuple[Array, Array]:

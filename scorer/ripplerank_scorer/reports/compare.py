@@ -1,36 +1,18 @@
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from msgspec import Meta
 
 from ripplerank_ingest.identity import BadUrl, Page
 
 from ..view.rating import Rating
-from .gap import next_vote
-from .parts.columns import Rows, Values, column, strength_text
-from .parts.declare import Json, Listing, report
-from .parts.lazy import Array, model, np
-from .parts.node_rows import rating_columns
+from .parts.declare import Json, Listing, Report
 from .parts.params import MAX_ROWS, Paging
-from .parts.source import IndexReader
-from .parts.table import Summary, Table
+from .parts.source import Array, IndexReader, NamedPages, StillValid, model, np
+from .parts.table import RATING_FIELDS, Field, Fields, Rows, Summary, Table, Values, strength_text
 
-if TYPE_CHECKING:
-    from ..graph.read.nodes import NamedPages, StillValid
-
-
-_TITLES = {
-    "ur": "UR",
-    "dr": "DR",
-    "backlinks": "Backlinks",
-    "ref_domains": "Ref. domains",
-    "links": "Links",
-    "would_pass": "Would pass",
-    "url": "URL",
-    "note": "",
-}
 _SORTABLE = ("ur", "dr", "baseline", "backlinks", "internal_links", "ref_domains", "site_ref_domains")
 
 
@@ -46,16 +28,18 @@ class ProspectRows(Rows):
     typed: Array
     identities: Array
     """A `Page`, or the text of an error."""
-    default_sort, default_order = "position", "asc"
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        return [page for page in self.identities if isinstance(page, Page)]
 
     @cached_property
     def found(self) -> NamedPages:
-        return self.index.reader.find([page for page in self.identities if isinstance(page, Page)])
+        return self.index.reader.find(self.pages)
 
     @cached_property
     def ratings(self) -> list[Rating | None]:
-        pages = [page for page in self.identities if isinstance(page, Page)]
-        return self.with_gaps(self.index.view.ratings([page.url for page in pages], pages))
+        return self.with_gaps(self.index.view.ratings([page.url for page in self.pages], self.pages))
 
     def with_gaps(self, values: Iterable[Any]) -> list[Any]:
         remaining = iter(values)
@@ -64,34 +48,29 @@ class ProspectRows(Rows):
     def watch(self) -> StillValid:
         return lambda places: np.ones(len(places), bool)
 
-    @column(int, sortable=True)
-    def position(self) -> Values:
-        return self.positions
-
-    rating: ClassVar = {
-        name: replace(one, kind=one.kind | None, sort_by=one.values if name in _SORTABLE else None)
-        for name, one in rating_columns({}).items()
-    }
-
-    @column(str)
-    def url(self) -> Values:
-        return self.typed
-
-    @column(int | None, sortable=True)
-    def links(self) -> Values:
-        return self.with_gaps(self.found.pages.link_count.tolist())
-
-    @column(float | None, sortable=True, text=strength_text)
     def would_pass(self) -> Values:
         """What a first link from the page's site to another would carry, if it stood on that page."""
-        graph, pages, sites = self.index.reader, self.found.pages, self.found.sites
-        shares = model.share_of(self.found.strength, pages.link_count + 1, False, graph.assumed_links)
-        passed = model.referral(next_vote(graph, sites), sites.strength, shares)
+        pages, sites = self.found.pages, self.found.sites
+        shares = model.share_of(
+            self.found.strength, pages.link_count + 1, False, self.index.reader.assumed_links
+        )
+        passed = model.referral(sites.next_vote, sites.strength, shares)
         return self.with_gaps((pages.has_status("live") * passed).tolist())
 
-    @column(str | None)
-    def error(self) -> Values:
-        return [None if isinstance(page, Page) else page for page in self.identities]
+
+FIELDS: Fields[ProspectRows] = {
+    "position": Field(int, lambda rows: rows.positions, sort=True),
+    **{
+        name: Field(one.kind | None, one.values, sort=name in _SORTABLE)
+        for name, one in RATING_FIELDS.items()
+    },
+    "url": Field(str, lambda rows: rows.typed),
+    "links": Field(int | None, lambda rows: rows.with_gaps(rows.found.pages.link_count.tolist()), sort=True),
+    "would_pass": Field(float | None, ProspectRows.would_pass, sort=True, text=strength_text),
+    "error": Field(
+        str | None, lambda rows: [one if isinstance(one, str) else None for one in rows.identities]
+    ),
+}
 
 
 def _listing(answer: Json, params: Json) -> Listing:
@@ -100,13 +79,14 @@ def _listing(answer: Json, params: Json) -> Listing:
             return row["error"] or "not in the index"
         return {"gone": "deleted", "redirect": "redirects"}.get(row["status"])
 
+    rows = [{**row, "note": note(row)} for row in answer["rows"]]
     return Listing(
-        _TITLES, "No addresses were given.", rows=[{**row, "note": note(row)} for row in answer["rows"]]
+        "ur dr backlinks ref_domains links would_pass url note", "No addresses were given.", rows=rows
     )
 
 
-@report(_listing, rows_shown=MAX_ROWS)
-def compare(index: IndexReader, params: Compare) -> Table[ProspectRows, Summary]:
+@Report(_listing, FIELDS, sort="+position", rows_shown=MAX_ROWS)
+def compare(index: IndexReader, params: Compare) -> Table[Summary]:
     """Compare up to 1,000 pages, and what a link from each would pass.
 
     With - as the only URL, read one from each line of standard input.

@@ -1,15 +1,11 @@
 from dataclasses import dataclass
 
-from .parts.columns import Values, column, strength_text
-from .parts.declare import Json, Listing, report
-from .parts.lazy import Array, np
-from .parts.node_rows import SiteRows
+from .parts.declare import Json, Listing, Report
 from .parts.params import OfPageOrSite
-from .parts.source import IndexReader
+from .parts.source import Array, IndexReader, np
 from .parts.subject import About, Subject
-from .parts.table import Table
+from .parts.table import SITE_FIELDS, Field, Fields, SiteRows, Table, strength_text
 
-_TITLES = {"passes": "Passes", "dr": "DR", "links": "Links", "domain": "Domain"}
 _PARTS = {"base": "base", "internal": "internal links", "top_up": "baseline's top-up"}
 
 
@@ -21,18 +17,16 @@ class DomainsSummary(About):
 
 
 @dataclass
-class ReferringDomainRows(SiteRows):
-    link_counts: Array
-    passed: Array
-    default_sort = "passes"
+class DomainRows(SiteRows):
+    links: Array
+    passes: Array
 
-    @column(int, sortable=True)
-    def links(self) -> Values:
-        return self.link_counts
 
-    @column(float, sortable=True, text=strength_text)
-    def passes(self) -> Values:
-        return self.passed
+FIELDS: Fields[DomainRows] = {
+    **SITE_FIELDS,
+    "links": Field(int, lambda rows: rows.links, sort=True),
+    "passes": Field(float, lambda rows: rows.passes, sort=True, text=strength_text),
+}
 
 
 def _listing(answer: Json, params: Json) -> Listing:
@@ -40,17 +34,17 @@ def _listing(answer: Json, params: Json) -> Listing:
     if answer["total"]:
         parts.append(f"domains {strength_text(answer['strength'] - sum(answer[name] for name in _PARTS))}")
     heading = f"Strength {strength_text(answer['strength'])} = {' + '.join(parts)}"
-    return Listing(_TITLES, "No referring domains.", [heading])
+    return Listing("passes dr links domain", "No referring domains.", [heading])
 
 
-@report(_listing)
-def domains(index: IndexReader, params: OfPageOrSite) -> Table[ReferringDomainRows, DomainsSummary]:
+@Report(_listing, FIELDS, sort="passes")
+def domains(index: IndexReader, params: OfPageOrSite) -> Table[DomainsSummary]:
     """List referring domains, and the strength that each passes."""
     subject = Subject(index, url=params.url, site=params.site)
     links = subject.links("external")
     counts = np.bincount(links["domain"][links["followed"]])
     ids = np.flatnonzero(counts)
-    sites = index.reader.sites_of_domains(ids)
+    sites = index.reader.sites_of(ids)
     if subject.is_site:
         passed = sites.passed_to(int(subject.site.domains[0]))
         earned, strength = float(subject.site.earned_strength[0]), float(subject.site.strength[0])
@@ -59,4 +53,4 @@ def domains(index: IndexReader, params: OfPageOrSite) -> Table[ReferringDomainRo
         passed = np.bincount(links["domain"], links["passes"])[ids]
         internal = float(subject.links("internal")["passes"].sum())
         summary = DomainsSummary(*subject.about, subject.base, internal, 0.0, subject.strength)
-    return Table(ReferringDomainRows(index, sites, counts[ids], passed), summary)
+    return Table(DomainRows(index, sites, counts[ids], passed), summary)

@@ -1,24 +1,15 @@
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass, field
 from itertools import compress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta
 
-from .parts.columns import Values, column, strength_text
-from .parts.declare import Listing, report
-from .parts.lazy import Array, model, np
-from .parts.node_rows import SiteRows
+from .parts.declare import Listing, Report
 from .parts.params import OfSite
-from .parts.source import IndexReader
-from .parts.table import Summary, Table
-
-if TYPE_CHECKING:
-    from ..graph.read.nodes import Sites
-    from ..graph.read.reader import GraphReader
-
+from .parts.source import Array, IndexReader, np
+from .parts.table import SITE_FIELDS, Field, Fields, SiteRows, Summary, Table, Values, strength_text
 
 MAX_COMPETITORS = 100
-_TITLES = {"dr": "DR", "would_pass": "Would pass", "domain": "Domain", "links_to": "Links to"}
 
 
 class Gap(OfSite, kw_only=True):
@@ -26,33 +17,35 @@ class Gap(OfSite, kw_only=True):
 
 
 @dataclass
-class GapDomainRows(SiteRows):
+class GapRows(SiteRows):
     counts: Array
-    _: KW_ONLY
-    referring: dict[str, Array]
+    referring: dict[str, Array] = field(kw_only=True)
     """For each competitor, the ids of the sites that link to it, in order."""
-    default_sort = "competitors"
 
-    @column(int, sort_by=lambda rows: rows.counts + rows.sites.tenths / 2000)
-    def competitors(self) -> Values:
-        return self.counts
-
-    @column(list[str], text=", ".join)
-    def links_to(self) -> Values:
+    def linked_competitors(self) -> Values:
         ids = self.sites.ids
-        linked = [
-            (among.searchsorted(ids, "right") > among.searchsorted(ids)).tolist()
-            for among in self.referring.values()
+        found = (
+            among.searchsorted(ids, "right") > among.searchsorted(ids) for among in self.referring.values()
+        )
+        return [
+            list(compress(self.referring, row)) for row in zip(*(one.tolist() for one in found), strict=True)
         ]
-        return [list(compress(self.referring, row)) for row in zip(*linked, strict=True)]
-
-    @column(float, sortable=True, text=strength_text)
-    def would_pass(self) -> Values:
-        return next_vote(self.index.reader, self.sites)
 
 
-@report(Listing(_TITLES, "No domain links to them alone."))
-def gap(index: IndexReader, params: Gap) -> Table[GapDomainRows, Summary]:
+FIELDS: Fields[GapRows] = {
+    **SITE_FIELDS,
+    "competitors": Field(
+        int, lambda rows: rows.counts, sort=lambda rows: rows.counts + rows.sites.tenths / 2000
+    ),
+    "links_to": Field(list[str], GapRows.linked_competitors, text=", ".join),
+    "would_pass": Field(float, lambda rows: rows.sites.next_vote, sort=True, text=strength_text),
+}
+
+
+@Report(
+    Listing("dr would_pass domain links_to", "No domain links to them alone."), FIELDS, sort="competitors"
+)
+def gap(index: IndexReader, params: Gap) -> Table[Summary]:
     """List the domains that link to competitors and not to a site."""
     graph, own = index.reader, index.identity.domain(params.site)
     names = dict.fromkeys(map(index.identity.domain, params.competitors))
@@ -62,12 +55,4 @@ def gap(index: IndexReader, params: Gap) -> Table[GapDomainRows, Summary]:
         counts[sites] += 1
     counts[graph.referring_sites(own).ids] = counts[graph.find_sites([own]).ids] = 0
     ids = np.flatnonzero(counts)
-    return Table(GapDomainRows(index, graph.sites(ids), counts[ids], referring=referring), Summary())
-
-
-def next_vote(graph: GraphReader, sites: Sites) -> Array:
-    """Each site's vote once it links to one more domain."""
-    rates = model.vote_rate(
-        sites.linked_domains + 1, model.reach_of(sites.baseline), sites.moved_to >= 0, graph.assumed_links
-    )
-    return np.multiply(rates, sites.strength)
+    return Table(GapRows(index, graph.sites(ids), counts[ids], referring=referring), Summary())

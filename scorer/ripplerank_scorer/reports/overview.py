@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from ..history import KEPT_DAYS
 from ..view.rating import Rating
-from .parts.columns import as_days, strength_text
-from .parts.declare import Json, Listing, report
+from .parts.declare import Json, Listing, Report
 from .parts.source import IndexReader
 from .parts.subject import Subject, shown_depths
+from .parts.table import as_days, strength_text
 
 _HISTORY_DAYS_SHOWN = 10
 
@@ -56,25 +56,24 @@ class Overview(Rating):
 def _listing(answer: Json, params: Json) -> Listing:
     lines = [*_page_lines(answer), "", *_site_lines(answer, answer["site"])]
     days = answer["history"][-_HISTORY_DAYS_SHOWN:] if len(answer["history"]) > 1 else []
-    return Listing({"day": "Day", "ur": "UR", "dr": "DR"}, heading=[*lines, ""] if days else lines, rows=days)
+    return Listing("day ur dr", heading=[*lines, ""] if days else lines, rows=days)
 
 
-@report(_listing)
+@Report(_listing)
 def overview(index: IndexReader, params: OnePageOrSite) -> Overview:
     """Show a page's ratings, its place in its site, and their history."""
     subject = Subject(index, url=params.url, site=params.site)
     page = Subject(index, url=subject.page.url) if subject.is_site else subject
     rating, known = subject.rating, page.id >= 0
     total, base, internal = page.strength, page.base, float(page.links("internal")["passes"].sum())
+    external = max(total - base - internal, 0.0) if rating.ref_domains else 0.0
     stronger = subject.site_pages.tenths > round(10 * rating.ur)
     return Overview(
         **msgspec.structs.asdict(rating),
         place=int(stronger.sum()) + 1 if known else None,
         depth=shown_depths(subject.depths(page.pages))[0] if known else None,
         links=int(page.pages.link_count.sum()),
-        strength=Strength(
-            total, base, internal, max(total - base - internal, 0.0) if rating.ref_domains else 0.0
-        ),
+        strength=Strength(total, base, internal, external),
         site=_site_overview(subject),
         history=rating_history(subject, index.today - KEPT_DAYS),
     )

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 from msgspec import Struct
@@ -8,17 +8,10 @@ from ripplerank_ingest import events as ev
 from ripplerank_ingest.identity import Page, with_scheme
 
 from ..errors import Refused
-from .parts.declare import report
-from .parts.lazy import Array, np
+from .parts.declare import Report
+from .parts.paging import Ranking, stream
 from .parts.params import MAX_ROWS, Format
-from .parts.source import IndexReader
-from .parts.table import Ranking, stream
-from .redirects import urls_or_none
-
-if TYPE_CHECKING:
-    from ..graph.read.nodes import Pages, Sites
-    from ..graph.read.reader import RatingChanges
-
+from .parts.source import Array, IndexReader, Pages, Sites, np
 
 MAX_TRIED_LINKS = 25_000
 """Those that the events list, and those on the pages that they replace."""
@@ -56,7 +49,7 @@ class Outcome(Struct):
     moved_sites: int
 
 
-@report(None)
+@Report(None)
 def what_if(index: IndexReader, params: WhatIf) -> Outcome | Iterator[bytes]:
     """Show the ratings before and after events that are only tried."""
     graph, named = index.reader, dict[str, Page]()
@@ -65,17 +58,15 @@ def what_if(index: IndexReader, params: WhatIf) -> Outcome | Iterator[bytes]:
         page = index.identity.typed(url)
         named.setdefault(page.key, page)
     found = graph.find(pages := list(named.values()))
-    urls, before = (
-        [url or page.url for url, page in zip(urls_or_none(found.pages), pages, strict=True)],
-        found.tenths,
-    )
-    with index.trial(params.events) as errors:
+    urls = [url or page.url for url, page in zip(found.pages.urls_or_none, pages, strict=True)]
+    before = found.tenths
+    with index.trial(params.events, None) as errors:
         if errors:
             raise Refused(f"event {min(errors) + 1} cannot be tried: {errors[min(errors)]}")
         outcome = Outcome(
             _moves(PageMove, urls, before, graph.find(pages).tenths),
-            *_moved_pages(graph.tried_pages(), params.limit),
-            *_moved_sites(graph.tried_sites(), params.limit),
+            *_moved_pages(*graph.tried_pages(), params.limit),
+            *_moved_sites(*graph.tried_sites(), params.limit),
         )
     if params.format == "json":
         return outcome
@@ -112,8 +103,9 @@ def _complete_addresses(events: list[ev.GraphEvent]) -> list[str]:
     return [getattr(event, end) for event, end in ends]
 
 
-def _moved_pages(changes: RatingChanges[Pages], limit: int) -> tuple[list[PageMove], list[PageMove], int]:
-    pages, before, after = changes
+def _moved_pages(
+    pages: Pages, before: Array, after: Array, limit: int
+) -> tuple[list[PageMove], list[PageMove], int]:
     # Of two that move alike, the stronger comes first.
     sizes = abs(after - before) + after / 2000
 
@@ -125,8 +117,7 @@ def _moved_pages(changes: RatingChanges[Pages], limit: int) -> tuple[list[PageMo
     return largest(after > before), largest(after < before), int((after != before).sum())
 
 
-def _moved_sites(changes: RatingChanges[Sites], limit: int) -> tuple[list[SiteMove], int]:
-    sites, before, after = changes
+def _moved_sites(sites: Sites, before: Array, after: Array, limit: int) -> tuple[list[SiteMove], int]:
     moved = int((after != before).sum())
     places = Ranking(-abs(after - before)).places(range(min(limit, moved)))
     return _moves(SiteMove, sites[places].names, before[places], after[places]), moved

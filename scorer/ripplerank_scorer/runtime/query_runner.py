@@ -16,7 +16,7 @@ from ..channel.protocol import Answer, Ask, Drop, More, Refusal, ToServer
 from ..errors import CannotRun, Refused, log_fault
 from ..index import Index
 from ..queries.registry import QUERIES, Later
-from ..reports.parts.table import HeldRows
+from ..reports.parts.paging import HeldRows
 from . import metrics
 
 log = logging.getLogger(__name__)

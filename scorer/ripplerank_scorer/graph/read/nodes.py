@@ -8,7 +8,7 @@ import numpy as np
 
 from ripplerank_ingest.identity import Page
 
-from ...model.formulas import base_of, domain_strength, floor_of, reach_of, unlinked_page_tenths
+from ...model.formulas import base_of, domain_strength, floor_of, reach_of, unlinked_page_tenths, vote_rate
 from ...native.names import NameTable
 from ...native.records import Array
 from ..attributes import CRAWLED, PREFIXES, STATUS_WORDS, UNKNOWN, as_given
@@ -105,6 +105,13 @@ class Sites(_Nodes):
         """The domain that each has moved to, or -1."""
         return np.where(self.domains >= 0, self._read("domains", "moved_to", at=self.domains), -1)
 
+    @property
+    def next_vote(self) -> Array:
+        """Each one's vote once it links to one more domain."""
+        assumed_links = int(self._graph.record["assumed_links"])
+        rates = vote_rate(self.linked_domains + 1, reach_of(self.baseline), self.moved_to >= 0, assumed_links)
+        return np.multiply(rates, self.strength)
+
     def passed_to(self, domain: int) -> Array:
         """What each adds to the strength of a domain that it links to."""
         vote, handover = (
@@ -173,6 +180,11 @@ class Pages(_Nodes):
     @property
     def urls(self) -> list[str]:
         return self._urls(self.keys)
+
+    @property
+    def urls_or_none(self) -> list[str | None]:
+        urls = iter(self[self.ids >= 0].urls)
+        return [next(urls) if id >= 0 else None for id in self.ids.tolist()]
 
     @property
     def identities(self) -> list[Page]:

@@ -67,11 +67,8 @@ def lost_links(graph: Graph, seed: int, max_count: int) -> tuple[Array, Array, A
     count, size = _find_losses(graph.state, bool(graph.forgotten), places)
     if not count:
         return None
-    losses, parts, texts = (
-        np.empty(count, Loss.dtype),
-        np.empty(count, _LossShare.dtype),
-        np.empty(size, np.uint8),
-    )
+    losses, parts = np.empty(count, Loss.dtype), np.empty(count, _LossShare.dtype)
+    texts = np.empty(size, np.uint8)
     _describe_losses(graph.state, seed, places[-count:], losses, parts, texts)
     shares = together = parts["share"]
     if count > 1:

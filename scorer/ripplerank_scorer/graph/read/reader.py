@@ -1,7 +1,7 @@
 """The one way in which reports and exports see the graph."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, cast
+from typing import Literal, cast
 
 import numpy as np
 
@@ -20,14 +20,6 @@ from .nodes import NamedPages, Pages, Sites, StillValid, watch_names
 from .scratch import Scratch, prepare
 
 type LinkKind = Literal["external", "internal", "all"]
-
-
-class RatingChanges[T: (Pages, Sites)](NamedTuple):
-    """In tenths of a point."""
-
-    nodes: T
-    before: Array
-    after: Array
 
 
 class GraphReader:
@@ -69,7 +61,7 @@ class GraphReader:
     def count_sites_above(self, tenths: int) -> int:
         return int((self._graph["shown_sites"].all["rating"][: 2 * len(self.site_ids) : 2] > tenths).sum())
 
-    def sites_of_domains(self, domains: Array | slice) -> Sites:
+    def sites_of(self, domains: Array | slice) -> Sites:
         return self.sites(self._graph.domains["site"][domains])
 
     def find(self, pages: Sequence[Page]) -> NamedPages:
@@ -87,7 +79,7 @@ class GraphReader:
 
     def referring_sites(self, name: str) -> Sites:
         """In id order."""
-        return self.sites(np.sort(self.sites_of_domains(self._set_of(name, "sources")).ids))
+        return self.sites(np.sort(self.sites_of(self._set_of(name, "sources")).ids))
 
     def links_from(self, pages: Pages) -> Array:
         """`LinkRecord` rows, page by page."""
@@ -174,20 +166,20 @@ class GraphReader:
         walks.measure_returns(self._graph.state, pages.ids, efforts, returns)
         return returns
 
-    def tried_pages(self) -> RatingChanges[Pages]:
-        """During a trial, the pages whose UR may differ from what lookups show."""
+    def tried_pages(self) -> tuple[Pages, Array, Array]:
+        """During a trial, the pages whose UR may differ from what lookups show, with their tenths before and after."""
         graph = self._graph
         pages = self.pages(graph["dirty_pages"].rows.copy())
         shown = graph["shown_pages"].all[::2]
         before, new = shown["rating"][pages.ids], shown["status"][pages.ids] == UNKNOWN
         baselines = graph["shown_sites"].all[::2]["baseline"][pages[new].sites.ids]
         before[new] = unlinked_page_tenths(pages[new].is_home, baselines)
-        return RatingChanges(pages, before, pages.tenths)
+        return pages, before, pages.tenths
 
-    def tried_sites(self) -> RatingChanges[Sites]:
+    def tried_sites(self) -> tuple[Sites, Array, Array]:
         sites = self.sites(self._graph["dirty_sites"].rows.copy())
         after = np.where(sites.domains >= 0, sites.settled_tenths, unlinked_site_tenths(sites.baseline))
-        return RatingChanges(sites, sites.tenths, after)
+        return sites, sites.tenths, after
 
     @property
     def _states(self) -> tuple[Array, Array]:

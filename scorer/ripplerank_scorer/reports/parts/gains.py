@@ -9,36 +9,40 @@ other links by k = 1 - r'/r. That changes one column of the system, so by the Sh
 One push backwards from t gives G[t, ·]. The terms of the divisor are small, and random walks measure them well
 enough. Trying each link instead would ripple through the whole site for every strong source.
 
-This leaves out strength that goes to another site and comes back.
+This leaves out strength that goes to another site and comes back. Where that can happen, cheap links are tried.
 """
 
-from typing import TYPE_CHECKING
+import contextlib
 
-from .lazy import Array, model, np
+from ripplerank_ingest.events import LinkAdded
+
+from ...errors import Refused
+from .paging import DEFAULT_ROWS
+from .source import Array, Pages, model, np
 from .subject import Subject
-
-if TYPE_CHECKING:
-    from ...graph.read.nodes import Pages
-
 
 # A residual of x misjudges a gain by at most 8x. 0.1 points is 1.5%.
 _MIN_RESIDUAL = 3e-4
 _MAX_RESIDUAL = 0.1
 _DIVISOR_ERROR = 1e-3
 _MAX_EFFORT = 100_000
+_TRIAL_WORK = 50_000
+_WORK_PER_SHARE = 2000
+_WORK_PER_LINK = 20
+# A share that is a smaller part of the target's strength cannot move it by 0.05 points, whichever way it goes.
+_MIN_TRIED_PART = 1e-3
 
 
 class Gains:
     """`added` is 1 for a source that would get one more link, and 0 where an unfollowed one would be changed."""
 
     def __init__(self, target: Subject, sources: Pages, added: Array) -> None:
-        self._graph = graph = target.graph
-        self._sources = sources
+        self._index, self._target, self._sources, graph = target.index, target.typed, sources, target.graph
+        self._has_detours = target.site.linked_domains[0] and target.site.ref_domains[0]
+        self.strength = target.strength
         counts, strengths = sources.link_count, sources.strength
-        rates, old_rates = (
-            model.share_rate(links, False, graph.assumed_links)[0] for links in (counts + added, counts)
-        )
-        self._dilutions = 1 - rates / old_rates
+        rates = model.share_rate(counts + added, False, graph.assumed_links)[0]
+        self._dilutions = 1 - rates / model.share_rate(counts, False, graph.assumed_links)[0]
         self._dividends, self._divisors = strengths * rates, np.ones(len(sources))
         if target.id >= 0 and sources:
             # The less that any link could add to the target, the less it matters how exactly that is known.
@@ -52,9 +56,27 @@ class Gains:
         return self._dividends / self._divisors  # type: ignore[no-any-return]
 
     def of(self, places: Array) -> Array:
-        dilutions = self._dilutions[places]
-        returns = self._graph.flow_back(self._sources[places], _effort(dilutions))
-        return self._dividends[places] / (self._divisors[places] + dilutions * returns)  # type: ignore[no-any-return]
+        sources, dilutions = self._sources[places], self._dilutions[places]
+        returns = self._index.reader.flow_back(sources, _effort(dilutions))
+        gains: Array = self._dividends[places] / (self._divisors[places] + dilutions * returns)
+        if self._has_detours:
+            self._try_cheap_links(sources, gains)
+        return gains
+
+    def _try_cheap_links(self, sources: Pages, gains: Array) -> None:
+        """Put what really happens in place of the gains that are cheap to try.
+
+        Detours matter in a small, tightly linked web, which is where trials are cheap. A share that is costly to try
+        is a large one, and a referral's cap keeps that from travelling.
+        """
+        index, graph, target, urls = self._index, self._index.reader, self._target, sources.urls
+        before = graph.find([target]).strength[0]
+        shares = model.share_of(sources.strength, sources.link_count, False, graph.assumed_links)
+        work = np.minimum(_WORK_PER_SHARE * shares, _WORK_PER_LINK * graph.sizes["links"])
+        cheap = np.flatnonzero((work <= _TRIAL_WORK) & (shares > _MIN_TRIED_PART * before))
+        for at in cheap[:DEFAULT_ROWS].tolist():
+            with contextlib.suppress(Refused), index.trial([LinkAdded(urls[at], target.url)], _TRIAL_WORK):
+                gains[at] = graph.find_pages([target.key]).strength[0] - before
 
 
 def _effort(weights: Array) -> Array:

@@ -1,7 +1,6 @@
 """The parameters that reports share, and refusing a wrong one in plain words.
 
-A parameter's description is its help, both in OpenAPI and on the command line. There, a required parameter is an
-argument and any other is an option. `extra` may give an option's `metavar`, or `flags` to stand for its values.
+On the command line, a required parameter is an argument and any other is an option.
 """
 
 import re
@@ -16,32 +15,29 @@ MAX_ROWS = 1000
 NO_BOUND = 2**62
 _WHOLE_PARAMETER = re.compile(r" - at `\$\.(\w+)`$")
 
+_KINDS = {
+    "all": "Links from other sites and from this one.",
+    "internal": "Only links from this site.",
+    "external": "Only links from other sites.",
+}
+
+
+def doc(description: str, **extra: Any) -> Meta:
+    """A parameter's help. For the command line, `extra` may give a `metavar`, or `flags` to stand for the values."""
+    return Meta(description=description, extra=extra)
+
+
 Count = Annotated[int, Meta(ge=0, le=NO_BOUND)]
 Format = Literal["json", "jsonl", "csv"]
-PathPrefix = Annotated[
-    str, Meta(description="Only pages under this prefix, such as /blog/.", extra={"metavar": "PREFIX"})
-]
-LinkKindParam = Annotated[
-    Literal["external", "internal", "all"] | None,
-    Meta(
-        extra={
-            "flags": {
-                "all": "Links from other sites and from this one.",
-                "internal": "Only links from this site.",
-                "external": "Only links from other sites.",
-            }
-        }
-    ),
-]
+PathPrefix = Annotated[str, doc("Only pages under this prefix, such as /blog/.", metavar="PREFIX")]
+LinkKindParam = Annotated[Literal["external", "internal", "all"] | None, doc("Which links.", flags=_KINDS)]
 
 
 class Paging(Struct, kw_only=True, forbid_unknown_fields=True):
-    limit: Annotated[Count | None, Meta(description="Rows to give.")] = None
-    offset: Annotated[Count, Meta(description="Rows to skip.")] = 0
-    sort: Annotated[
-        str | None, Meta(description="Sort by this column, named as in CSV.", extra={"metavar": "COLUMN"})
-    ] = None
-    order: Annotated[Literal["desc", "asc"] | None, Meta(description="Highest or lowest first.")] = None
+    limit: Annotated[Count | None, doc("Rows to give.")] = None
+    offset: Annotated[Count, doc("Rows to skip.")] = 0
+    sort: Annotated[str | None, doc("Sort by this column, named as in CSV.", metavar="COLUMN")] = None
+    order: Annotated[Literal["desc", "asc"] | None, doc("Highest or lowest first.")] = None
     format: Format = "json"
 
 
@@ -65,13 +61,9 @@ def parse[P: Struct](params: dict[str, Any], kind: type[P]) -> P:
 
 def plain_type(kind: inspect.Type) -> inspect.Type:
     """A parameter's type, without its description and without null."""
-    match kind:
-        case inspect.Metadata(inner):
-            return plain_type(inner)
-        case inspect.UnionType(types):
-            return plain_type(types[0])
-        case _:
-            return kind
+    if isinstance(kind, inspect.Metadata):
+        return plain_type(kind.type)
+    return plain_type(kind.types[0]) if isinstance(kind, inspect.UnionType) else kind
 
 
 def _fault(params: dict[str, Any], kind: type[msgspec.Struct], message: str) -> str:

@@ -1,20 +1,13 @@
 """What a report is about: a page or a site, and where a site's pages lie."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ripplerank_ingest.identity import Identity, Page
 
 from ...errors import Refused
 from ...view.rating import Rating
-from .lazy import Array, np
-from .source import IndexReader
+from .source import Array, IndexReader, LinkKind, Pages, np
 from .table import Summary
-
-if TYPE_CHECKING:
-    from ...graph.read.nodes import Pages
-    from ...graph.read.reader import LinkKind
-
 
 _INDEX_FILES = ("", "index.html", "index.htm", "index.php")
 # Each is somewhat under a second of work, for which ingest waits.

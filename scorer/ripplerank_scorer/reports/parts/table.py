@@ -1,20 +1,58 @@
-"""Sorting, paging and streaming, for every report that is a table."""
+"""A table's rows and columns.
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
+A report finds its rows as arrays of ids and numbers. Only the rows that are asked for become text.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self, cast
 
 import msgspec
 from msgspec import Struct
 
-from ...errors import Refused
-from .columns import Rows
-from .lazy import Array, np
-from .params import MAX_ROWS, Paging
+from ...view.rating import Rating
+from .source import Array, IndexReader, Pages, Sites, StillValid, np
 
-DEFAULT_ROWS = 50
-_ROWS_SORTED_AT_ONCE = 200 * MAX_ROWS
-_encoder = msgspec.json.Encoder()
+type Values = Array | list[Any]
+
+
+@dataclass(frozen=True)
+class Field[R]:
+    """A column of a table whose rows are `R`. Each of its values has the type `kind`."""
+
+    kind: Any
+    values: Callable[[R], Values]
+    sort: bool | Callable[[R], Values] = False
+    """Whether it can be sorted by its values, or else a finer or cheaper key."""
+    is_estimated: bool = False
+    """The key may disagree with the values, so each page of rows is sorted again."""
+    title: str | None = None
+    text: Callable[[Any], str] | None = None
+    """These two are for the terminal. By default, the title is made from the name."""
+
+
+type Fields[R] = dict[str, Field[R]]
+
+
+@dataclass
+class Rows:
+    """Each attribute of a subclass has an item for each row, unless it is keyword-only."""
+
+    index: IndexReader
+
+    def __len__(self) -> int:
+        return len(next(iter(self._per_row().values())))
+
+    def __getitem__(self, places: Array) -> Self:
+        return replace(self, **{name: items[places] for name, items in self._per_row().items()})
+
+    def watch(self) -> StillValid:
+        """Called as an export starts. Unless a subclass says otherwise, it watches its pages or sites."""
+        return cast(StillValid, next(iter(self._per_row().values())).watch())
+
+    def _per_row(self) -> dict[str, Any]:
+        return {one.name: getattr(self, one.name) for one in fields(self)[1:] if not one.kw_only}
 
 
 class Summary(Struct):
@@ -22,85 +60,50 @@ class Summary(Struct):
 
 
 @dataclass(frozen=True)
-class Table[R: Rows, S: Summary]:
-    rows: R
+class Table[S: Summary]:
+    rows: Rows
     summary: S
 
 
-class Paged(Struct):
-    total: int
-    sort: str
-    order: Literal["asc", "desc"]
-    sortable: list[str]
+@dataclass
+class PageRows(Rows):
+    pages: Pages
+
+    @cached_property
+    def ratings(self) -> list[Rating]:
+        pages = self.pages.identities
+        return self.index.view.ratings([page.url for page in pages], pages)
 
 
-@dataclass(frozen=True)
-class HeldRows(Iterator[bytes]):
-    """The parts of a sorted export, which keeps all its rows in memory until the last part is taken."""
-
-    parts: Iterator[bytes]
-    rows: int
-
-    def __next__(self) -> bytes:
-        return next(self.parts)
+@dataclass
+class SiteRows(Rows):
+    sites: Sites
 
 
-class Ranking:
-    """Rows from the lowest key up. Ties keep their order, so that pages of rows never overlap.
-
-    Sorting the keys alone is many times quicker than sorting their places, which is left to the ranks asked for.
-    """
-
-    def __init__(self, keys: Array) -> None:
-        self._keys, self._sorted = keys, np.sort(keys)
-
-    def places(self, ranks: range) -> Array:
-        if not ranks:
-            return np.zeros(0, np.intp)
-        keys, low, high = self._keys, self._sorted[ranks[0]], self._sorted[ranks[-1]]
-        lows = np.flatnonzero(keys == low)[ranks[0] - self._sorted.searchsorted(low) :][: len(ranks)]
-        between = np.flatnonzero((low < keys) & (keys < high))
-        highs = np.flatnonzero(keys == high)[: len(ranks) - len(lows) - len(between)]
-        return np.concatenate([lows, between[keys[between].argsort(kind="stable")], highs])
-
-    def parts(self, ranks: range) -> Iterator[Array]:
-        for first in range(0, len(ranks), _ROWS_SORTED_AT_ONCE):
-            places = self.places(ranks[first : first + _ROWS_SORTED_AT_ONCE])
-            yield from np.split(places, range(MAX_ROWS, len(places), MAX_ROWS))
+def _of_rating(name: str) -> Callable[[Any], Values]:
+    return lambda rows: [getattr(rating, name, None) for rating in rows.ratings]
 
 
-def answer(table: Table[Rows, Summary], paging: Paging) -> dict[str, Any] | HeldRows:
-    rows, columns = table.rows, table.rows.columns()
-    sortable = list(dict.fromkeys([rows.default_sort, *(name for name in columns if columns[name].sort_by)]))
-    sort = paging.sort or rows.default_sort
-    if sort not in columns or not (sort_by := columns[sort].sort_by):
-        raise Refused(f"this report cannot be sorted by {sort[:50]!r}; choose one of {', '.join(sortable)}")
-    order = paging.order or (rows.default_order if sort == rows.default_sort else "desc")
-    limit = paging.limit
-    if limit is None:
-        limit = DEFAULT_ROWS if paging.format == "json" else len(rows)
-    elif limit > MAX_ROWS and paging.format == "json":
-        raise Refused(f"`limit` is at most {MAX_ROWS:,}; for more rows, ask for CSV or JSON Lines")
-    if isinstance(keys := sort_by(rows), list):
-        keys = np.array([-1 if key is None else key for key in keys])
-    ranking = Ranking(np.multiply(keys, 1.0 if order == "asc" else -1.0))
-    wanted = range(len(rows))[paging.offset :][:limit]
-
-    def render(places: Array) -> list[dict[str, Any]]:
-        rendered = rows[places].render()
-        if columns[sort].is_estimated:
-            rendered.sort(key=lambda row: row[sort], reverse=order == "desc")
-        return rendered
-
-    if paging.format != "json":
-        still_valid = rows.watch()
-        parts = (render(places[still_valid(places)]) for places in ranking.parts(wanted))
-        return HeldRows(stream(list(columns), parts), len(rows))
-    heading = msgspec.to_builtins([table.summary, Paged(len(rows), sort, order, sortable)])
-    return {**heading[0], **heading[1], "rows": render(ranking.places(wanted))}
+_RATING_KEYS: dict[str, Callable[[PageRows], Values]] = {
+    "ur": lambda rows: rows.pages.strength,
+    "backlinks": lambda rows: rows.pages.backlinks,
+    "internal_links": lambda rows: rows.pages.internal_links,
+    "ref_domains": lambda rows: rows.pages.ref_domains,
+}
+RATING_FIELDS: Fields[Any] = {
+    one.name: Field(one.type, _of_rating(one.name), _RATING_KEYS.get(one.name, False))
+    for one in msgspec.structs.fields(Rating)
+}
+"""One site's pages, as lookups show them."""
+SITE_FIELDS: Fields[Any] = {
+    "domain": Field[SiteRows](str, lambda rows: rows.sites.names),
+    "dr": Field[SiteRows](float, lambda rows: rows.sites.tenths / 10, sort=True),
+}
 
 
-def stream(columns: list[str], parts: Iterable[list[dict[str, Any]]]) -> Iterator[bytes]:
-    """The first part is a JSON list of the columns. The others are rows, in JSON Lines."""
-    yield _encoder.encode(columns)
-    yield from map(_encoder.encode_lines, parts)
+def as_days(numbers: Array | Sequence[int]) -> Array:
+    return np.asarray(numbers).astype("datetime64[D]")
+
+
+def strength_text(value: float) -> str:
+    return f"{value:,.3f}" if abs(value) >= 0.001 or not value else f"{value:.1e}"
