@@ -41,6 +41,16 @@ class Page(msgspec.Struct, frozen=True, gc=False):
     url: str
     """The key behind the scheme and `www.` that the page was seen with. It identifies as this same page."""
 
+    @property
+    def host(self) -> str:
+        """The host and port, which all URL variants of the page share."""
+        return self.key[: self.key.index("/")]
+
+    @property
+    def prefix(self) -> str:
+        """The scheme and `www.` of this URL variant."""
+        return self.url[: -len(self.key)]
+
 
 class Identity:
     """Identifies pages under one edition of the Public Suffix List."""

@@ -7,8 +7,8 @@ from typing import Any, get_args
 import click
 import msgspec
 
-from ripplerank_ingest.files.formats import ROLES
 from ripplerank_ingest.files.options import DEFAULT_TOP, DateOrder, Options
+from ripplerank_ingest.files.recognising.formats import ROLES
 from ripplerank_ingest.files.report import Report, Tally
 
 from ..api import Api
@@ -33,7 +33,7 @@ def _columns(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...])
 
 
 def _address(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
-    from ripplerank_ingest.files.cells import address
+    from ripplerank_ingest.files.recognising.cells import address
     from ripplerank_ingest.identity import default_identity
 
     try:

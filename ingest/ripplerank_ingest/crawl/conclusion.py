@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..responses import Reading, would_wipe
+from ..responses.interpret import Reading, would_wipe
 from .outbox import Outbox
 from .scope import Seed
 from .summary import Failure, Summary

@@ -9,20 +9,20 @@ from datetime import UTC, datetime
 import uvloop
 from aiohttp.abc import AbstractResolver
 
-from ..bodies import Unreadable
 from ..destination import Destination
 from ..events import PageRedirected
 from ..identity import BadUrl, Identity, Page
 from ..outages.hold import MIN_PAGES, Hold, count_known
-from ..parsers import Parsers
-from ..responses import PDF_TYPE, PageEvent, Reading, Response, media_type, read_response
+from ..responses.bodies import Unreadable
+from ..responses.interpret import PDF_TYPE, PageEvent, Reading, Response, media_type, read_response
+from ..responses.parsers import Parsers
 from .conclusion import conclude
 from .fetch import Fetcher, Unreachable, open_fetcher
 from .frontier import Frontier
 from .guard import PrivateAddress
 from .outbox import Outbox
 from .robots import Disallowed, Robots
-from .scope import Scope, Seed, host_of, parse_seed, prefix_of
+from .scope import Scope, Seed, parse_seed
 from .settings import Settings
 from .sitemaps import Sitemaps
 from .summary import Summary
@@ -198,7 +198,7 @@ class _Crawl:
         self._on_progress(self._summary)
 
     async def _visit(self, visit: Visit) -> None:
-        host = host_of(visit.page)
+        host = visit.page.host
         visit.prefer(self._likeliest_spellings(visit))
         reached = None
         while visit.untried:
@@ -231,7 +231,7 @@ class _Crawl:
         """As it was named, or as its host works; then as it last worked."""
         if not visit.depth:
             yield visit.page.url
-        elif prefix := self._working_prefixes.get(host_of(visit.page)):
+        elif prefix := self._working_prefixes.get(visit.page.host):
             yield prefix + visit.page.key
         if last_worked := self._indexed.get(visit.page.key):
             yield last_worked.url
@@ -263,7 +263,7 @@ class _Crawl:
             self._summary.notes.append(f"{event.url} {how} {event.target}, which is outside the crawl.")
         if not visit.works:
             return
-        self._working_prefixes.setdefault(host_of(spelling), prefix_of(spelling))
+        self._working_prefixes.setdefault(spelling.host, spelling.prefix)
         if reading.kind == "file" and media_type(response.headers) == PDF_TYPE:
             self._pdfs.append((visit, reading))
         else:

@@ -13,9 +13,9 @@ from aiohttp.abc import AbstractResolver
 from aiohttp.helpers import is_ip_address
 from yarl import URL
 
-from ..bodies import Unreadable, too_large
 from ..identity import Identity
-from ..responses import (
+from ..responses.bodies import Unreadable, too_large
+from ..responses.interpret import (
     CUT_OFF,
     OK_STATUSES,
     REDIRECT_STATUSES,
@@ -25,7 +25,7 @@ from ..responses import (
 )
 from .guard import Endpoint, guarded_sockets
 from .pace import MAX_PAUSE_SECONDS, Pace, retry_after_seconds
-from .scope import Seed, host_of
+from .scope import Seed
 from .settings import Settings
 
 _MAX_FILE_REDIRECTS = 5
@@ -75,7 +75,7 @@ class Fetcher:
         return response
 
     async def _get(self, url: str, file_bytes: int | None) -> Response:
-        host = host_of(self._identity.page(url))
+        host = self._identity.page(url).host
         pace = self.paces[host]
         attempts = 0
         while True:
@@ -139,7 +139,7 @@ async def open_fetcher(
 ) -> AsyncIterator[Fetcher]:
     """A named host may be reached at the private addresses that it has now, and no other host at any."""
     resolver = resolver or aiohttp.ThreadedResolver()
-    named_hosts = {host_of(seed.page) for seed in seeds}
+    named_hosts = {seed.page.host for seed in seeds}
     lookups = (
         _endpoints(url, resolver) for url in {URL(seed.page.url, encoded=True).origin() for seed in seeds}
     )
@@ -190,7 +190,7 @@ async def _read(answer: aiohttp.ClientResponse, max_bytes: int) -> bytes:
 def _logins(seeds: Sequence[Seed]) -> dict[tuple[str, str], dict[str, str]]:
     """A password goes only to its own host, and over http only if it was given with http."""
     return {
-        (scheme, host_of(seed.page)): {
+        (scheme, seed.page.host): {
             "Authorization": "Basic " + b64encode(":".join(seed.login).encode()).decode()
         }
         for seed in seeds

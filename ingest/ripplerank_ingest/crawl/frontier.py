@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from ..identity import Page
-from .scope import Scope, host_of
+from .scope import Scope
 from .settings import Settings
 from .visit import Visit
 
@@ -56,8 +56,8 @@ class Frontier:
         elif visit.untried and visit not in self._running and (nearer or not visit.waiting):
             self.waiting += not visit.waiting
             visit.waiting, visit.skip = True, None
-            heapq.heappush(self._queues[host_of(page)].heap, (visit.depth, next(self._order), visit))
-            self._stirred.add(host_of(page))
+            heapq.heappush(self._queues[page.host].heap, (visit.depth, next(self._order), visit))
+            self._stirred.add(page.host)
 
     def ready(self) -> Iterator[Visit]:
         """Take the visits that may start now. Each must come back to `finish`."""
@@ -78,6 +78,6 @@ class Frontier:
                     yield visit
 
     def finish(self, visit: Visit) -> None:
-        host = host_of(visit.page)
+        host = visit.page.host
         self._queues[host].running_at_depth -= Counter([self._running.pop(visit)])
         self._stirred.add(host)

@@ -10,7 +10,7 @@ from ..events import PageCrawled, PageRedirected, encode_events
 from ..identity import Identity
 from ..limits import MAX_MESSAGE_BYTES
 from ..outages.hold import Hold
-from ..responses import PageEvent, Reading
+from ..responses.interpret import PageEvent, Reading
 from .summary import Failure, Summary
 from .visit import Visit
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from ..bodies import Unreadable
+from ..responses.bodies import Unreadable
 from .settings import Settings
 
 MAX_PAUSE_SECONDS = 120

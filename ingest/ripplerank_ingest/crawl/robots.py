@@ -8,13 +8,12 @@ from collections.abc import Callable
 import ada_url
 from protego import Protego
 
-from ..bodies import Unreadable
 from ..identity import Identity
-from ..markup import ROBOT_NAME, join
-from ..responses import OK_STATUSES, decoded_body, describe_status
+from ..responses.bodies import Unreadable
+from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
+from ..responses.markup import ROBOT_NAME, join
 from .fetch import Fetcher, Unreachable
 from .guard import PrivateAddress
-from .scope import host_of
 
 _MAX_BYTES = 4 * 2**20
 _MAX_PARSED_CHARS = 512 * 1024
@@ -84,7 +83,7 @@ class Robots:
                 return f"robots.txt: {error}"
         rules = _parse(text)
         delay = rules.crawl_delay(ROBOT_NAME)
-        host = host_of(self._identity.page(origin))
+        host = self._identity.page(origin).host
         if self._obey and delay and math.isfinite(delay) and self._fetcher.paces[host].keep_apart(delay):
             self._note(f"The robots.txt of {host} asks for {delay:g} s between requests.")
         return rules

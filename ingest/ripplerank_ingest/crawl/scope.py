@@ -29,23 +29,13 @@ def parse_seed(text: str, identity: Identity) -> Seed:
     return Seed(page, (page.url, plain) if guessed else (page.url,), login)
 
 
-def host_of(page: Page) -> str:
-    """The host and port that all spellings of the page share."""
-    return page.key[: page.key.index("/")]
-
-
-def prefix_of(page: Page) -> str:
-    """The scheme and `www.` of this spelling of the page."""
-    return page.url[: -len(page.key)]
-
-
 class Scope:
     def __init__(self, seeds: Sequence[Seed], settings: Settings) -> None:
         self.domains = {seed.page.domain for seed in seeds}
         self._exclude = settings.exclude
         self._key_prefixes = {
             "domain": ("",),
-            "host": tuple(host_of(seed.page) + "/" for seed in seeds),
+            "host": tuple(seed.page.host + "/" for seed in seeds),
             "folder": tuple(_folder(seed.page) for seed in seeds),
         }[settings.within]
 

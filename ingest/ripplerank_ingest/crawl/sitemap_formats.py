@@ -3,7 +3,7 @@
 from contextlib import suppress
 from xml.parsers import expat
 
-from ..bodies import decompress
+from ..responses.bodies import decompress
 
 MAX_SITEMAP_BYTES = 50 * 2**20
 """The limit of the sitemap protocol."""

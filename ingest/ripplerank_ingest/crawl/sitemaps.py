@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 
-from ..bodies import Unreadable
 from ..identity import BadUrl
-from ..parsers import Parsers
-from ..responses import OK_STATUSES, decoded_body, describe_status
+from ..responses.bodies import Unreadable
+from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
+from ..responses.parsers import Parsers
 from .fetch import Fetcher
 from .guard import PrivateAddress
 from .robots import Disallowed, Robots

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..identity import Page
-from ..responses import Reading
+from ..responses.interpret import Reading
 from .summary import Skip
 
 _MAX_SPELLINGS = 8

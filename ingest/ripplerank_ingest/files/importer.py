@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING
 
 from ..destination import Destination
 from ..identity import Identity
-from .archive import Archive
-from .event_files import event_lines, holds_events, warc_lines
-from .formats import TableKind
+from .converting.event_files import event_lines, holds_events, warc_lines
+from .opening.source import STANDARD_INPUT, Progress, Stream, can_reopen, open_source
+from .opening.text import line_blocks
+from .opening.zip_file import Archive
 from .options import Options
+from .recognising.formats import TableKind
 from .report import BadFile, Damaged, Report
-from .sender import Sender
-from .source import STANDARD_INPUT, Progress, Stream, can_reopen, open_source
-from .text import line_blocks
+from .sending.sender import Sender
 
 if TYPE_CHECKING:
-    from .tables import Table
+    from .tables.delimited import Table
 
 Lines = Callable[[Sender], Iterator[tuple[bytes, range]]]
 
@@ -67,7 +67,7 @@ class Importer:
 
     def _recognise(self, content: Stream | Archive, report: Report) -> Callable[[], None]:
         if isinstance(content, Archive):
-            from .workbook import read_workbook
+            from .tables.workbook import read_workbook
 
             return partial(
                 self._take_table, read_workbook(content, self.options, report, self.progress), report
@@ -84,7 +84,7 @@ class Importer:
         if holds_events(first):
             report.format, report.unit = "events", "line"
             return partial(self._take_events, lambda _: event_lines(chain([first], blocks), report), report)
-        from .tables import read_delimited
+        from .tables.delimited import read_delimited
 
         return partial(self._take_table, read_delimited(first, blocks, self.options, report), report)
 
@@ -102,7 +102,7 @@ class Importer:
     @contextmanager
     def _counted(self, sender: Sender, report: Report) -> Iterator[Callable[[bytes, range], None]]:
         if self.options.dry_run:
-            from .rehearsal import Rehearsal
+            from .sending.dry_run import Rehearsal
 
             rehearsal = Rehearsal(sender, self.identity, report)
             yield rehearsal.send_lines
@@ -117,7 +117,7 @@ class Importer:
 
     def _take_table(self, table: Table, report: Report) -> None:
         """A table is read to its end before anything is sent, since any row can overrule an earlier one."""
-        from .baselines import read_baselines
+        from .converting.baselines import read_baselines
 
         report.format = table.layout.format.name
         with Sender(self.destination, report) as sender:
@@ -131,10 +131,10 @@ class Importer:
             report.note("Only a crawl or a table of backlinks has links for --replace to remove.")
 
     def _take_links(self, table: Table, sender: Sender, report: Report) -> None:
-        from .backlinks import Backlinks
-        from .lacking import Lacking, crawl_doubt
-        from .link_pages import LinkPages
-        from .link_rows import LinkRows
+        from .converting.backlinks import Backlinks
+        from .converting.link_pages import LinkPages
+        from .converting.link_rows import LinkRows
+        from .sending.lacking import Lacking, crawl_doubt
 
         rows = LinkRows(table, self.identity, self.options, report)
         _refuse_if_useless(rows.usable, report)

@@ -9,8 +9,6 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from .batch import to_numpy
-
 PARTS = 256
 BUFFER_BYTES = 16 << 20
 
@@ -61,7 +59,7 @@ class Spill:
         rows = pa.concat_batches(batches)
         keys = rows["key"].dictionary_encode()
         checksums = np.fromiter(map(zlib.crc32, keys.dictionary.cast(pa.binary()).to_pylist()), np.uint32)
-        parts = (checksums % PARTS).astype(np.uint8)[to_numpy(keys.indices)]
+        parts = (checksums % PARTS).astype(np.uint8)[keys.indices.to_numpy()]
         order = np.argsort(parts, kind="stable")
         rows = rows.take(order)
         bounds = np.searchsorted(parts[order], np.arange(PARTS + 1)).tolist()

@@ -16,12 +16,11 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from ..crawl.scope import host_of
 from ..destination import KnownPage
 from ..events import PageRedirected
 from ..identity import Identity
-from ..markup import Text
-from ..responses import PageEvent, Pages, Reading, decode_page_event
+from ..responses.interpret import PageEvent, Pages, Reading, decode_page_event
+from ..responses.markup import Text
 from .signs import ALIKE, WERE_ALIKE, Answer, differ, is_copy, signs
 
 MIN_PAGES = 10
@@ -134,7 +133,7 @@ class Hold:
             return
         page = self._identity.page(event.url)
         target = self._identity.page(event.target).key if isinstance(event, PageRedirected) else None
-        row = (page.key, page.url, host_of(page), page.domain, found_on, target, reading.kind, *reading.text)
+        row = (page.key, page.url, page.host, page.domain, found_on, target, reading.kind, *reading.text)
         added = self._db.execute("INSERT INTO answer VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         self._db.execute("INSERT INTO event VALUES (?, ?)", (added.lastrowid, msgspec.json.encode(event)))
 
@@ -148,7 +147,7 @@ class Hold:
         self._find_lost()
         silent = defaultdict(list)
         for url in unanswered:
-            silent[host_of(self._identity.page(url))].append(url)
+            silent[self._identity.page(url).host].append(url)
         outages = []
         all_hosts = map(_Host._make, self._db.execute(_HOSTS_WITH_LOSSES))
         for _, group in groupby(all_hosts, lambda host: host.domain):

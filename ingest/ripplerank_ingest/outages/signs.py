@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..events import PageCrawled, PageDeleted, PageRedirected
 from ..identity import Identity
-from ..markup import Text
-from ..responses import PageEvent
+from ..responses.interpret import PageEvent
+from ..responses.markup import Text
 
 GONE = "are gone"
 ALIKE = "answer alike"

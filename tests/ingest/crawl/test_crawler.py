@@ -182,7 +182,7 @@ def test_redirects_that_never_end_are_given_up(site, crawl):
 
 
 def test_a_page_that_the_parser_cannot_finish_fails_alone(site, crawl, monkeypatch):
-    monkeypatch.setattr("ripplerank_ingest.parsers.MAX_PARSE_SECONDS", 3)
+    monkeypatch.setattr("ripplerank_ingest.responses.parsers.MAX_PARSE_SECONDS", 3)
     site.routes = {"/": page("/nested", "/after"), "/nested": Answer(body=ENDLESS_HTML), "/after": page()}
     summary = crawl(site.url, connections=1)
     assert summary.failed == [(f"{site.url}/nested", "it took more than 3 s to parse")]

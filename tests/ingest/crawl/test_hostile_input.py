@@ -48,7 +48,7 @@ def test_retry_after_is_read_in_linear_time(unit):
 
 
 def test_a_small_page_that_fills_the_parsers_memory_fails_alone(site, crawl, monkeypatch):
-    monkeypatch.setattr("ripplerank_ingest.parsers._MEMORY_PER_BYTE", 16)
+    monkeypatch.setattr("ripplerank_ingest.responses.parsers._MEMORY_PER_BYTE", 16)
     # Every paragraph gets a copy of each formatting element that is still open.
     bomb = "<p>" + "".join(f"<b a={n}>" for n in range(700)) + "<p>x" * 2200
     site.routes = {"/": page("/bomb", "/a"), "/bomb": Answer(body=bomb.encode()), "/a": page()}

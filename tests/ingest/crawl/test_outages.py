@@ -11,12 +11,12 @@ import pytest
 
 from ripplerank_ingest.destination import KnownPage
 from ripplerank_ingest.events import PageRedirected, encode_events
+from ripplerank_ingest.files.converting.web_archive import BadWarc, read_warc
 from ripplerank_ingest.identity import default_identity
 from ripplerank_ingest.outages.hold import Hold
-from ripplerank_ingest.responses import Reading
-from ripplerank_ingest.warc import BadWarc, read_warc
+from ripplerank_ingest.responses.interpret import Reading
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect, text
-from tests.ingest.test_warc import http, record
+from tests.ingest.files.test_web_archive import http, record
 from tests.support.service import eventually
 
 PATHS = ["/", *(f"/p{n}" for n in range(1, 30))]

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from ripplerank_ingest.bodies import Unreadable
 from ripplerank_ingest.crawl.sitemap_formats import parse_sitemap
+from ripplerank_ingest.responses.bodies import Unreadable
 
 XML = """<?xml version="1.0"?>
 <urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="urn:image">

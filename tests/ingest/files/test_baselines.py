@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from ripplerank_ingest.files.baselines import rating_of_rank
+from ripplerank_ingest.files.converting.baselines import rating_of_rank
 from ripplerank_ingest.identity import BadUrl, default_identity
 from tests.support.needs import shared
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ripplerank_ingest.files import cells
+from ripplerank_ingest.files.recognising import cells
 
 
 @pytest.mark.parametrize(

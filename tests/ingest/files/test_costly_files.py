@@ -10,8 +10,9 @@ import zipfile
 
 import pytest
 
-from ripplerank_ingest.files import archive, cells, sheets
-from ripplerank_ingest.files.dates import Dates
+from ripplerank_ingest.files.opening import sheets, zip_file
+from ripplerank_ingest.files.recognising import cells
+from ripplerank_ingest.files.recognising.dates import Dates
 from ripplerank_ingest.worker import Worker
 from tests.support.workbooks import BOOK, SHEET, STRINGS, STYLES, parts, rows, slow_workbook, workbook, zipped
 
@@ -70,12 +71,12 @@ def test_a_costly_file_is_refused_by_a_stated_limit_and_not_at_the_time_limit(in
 
 
 def test_a_workbook_that_passes_the_early_limits_is_stopped_at_the_time_limit(index, monkeypatch):
-    monkeypatch.setattr(archive, "BASE_SECONDS", 2)
+    monkeypatch.setattr(zip_file, "BASE_SECONDS", 2)
     assert "stalled for 2 seconds" in index.refusal(slow_workbook())
 
 
 def test_a_workbook_that_passes_the_early_limits_is_stopped_at_the_memory_limit(index, monkeypatch):
-    monkeypatch.setattr(archive, "BASE_MEMORY_BYTES", 100 << 20)
+    monkeypatch.setattr(zip_file, "BASE_MEMORY_BYTES", 100 << 20)
     padding = {"padding": random.Random(0).randbytes(200_000)}
     assert "MiB of memory" in index.refusal(
         zipped(parts(rows("<row>" + "<c/>" * 3_000_000 + "</row>")) | padding)
@@ -94,7 +95,10 @@ def test_excels_last_row_and_column_and_a_huge_merged_range_are_no_fault(index):
 def test_the_child_that_parses_a_workbook_loads_neither_arrow_nor_numpy(tmp_path):
     (path := tmp_path / "book").write_bytes(workbook())
     with Worker(60, 512 << 20) as worker:
-        assert worker.call(sheets.read_heads, str(path), None)["Sheet"].rows == [["source", "target"], [A, B]]
+        assert worker.call(sheets.read_heads, str(path), None, 50)["Sheet"].rows == [
+            ["source", "target"],
+            [A, B],
+        ]
         loaded = worker.call(eval, "[name for name, module in __import__('sys').modules.items() if module]")
     assert not {"numpy", "pyarrow"} & set(loaded)
 

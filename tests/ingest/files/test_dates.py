@@ -2,7 +2,7 @@ from datetime import UTC, date
 
 import pytest
 
-from ripplerank_ingest.files.dates import Dates
+from ripplerank_ingest.files.recognising.dates import Dates
 from ripplerank_ingest.files.report import BadFile
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ripplerank_ingest.files import backlinks
+from ripplerank_ingest.files.converting import backlinks
 from tests.support.local import crawled, link, redirected
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -10,7 +10,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from ripplerank_ingest.files import source
+from ripplerank_ingest.files.opening import source
 
 A = "https://a.example/"
 HEADER = ["Source", "Target", "Anchor", "Nofollow", "First seen"]

@@ -15,8 +15,8 @@ from typing import Any
 
 import ada_url
 
-from .archive import Archive, copy_zip, list_contents, read_member
-from .report import BadFile, Damaged
+from ..report import BadFile, Damaged
+from .zip_file import Archive, copy_zip, list_contents, read_member
 
 Progress = Callable[[str, int, int | None], None]
 """Is told a stage, how much of it is done, and its total if that is known."""

@@ -4,8 +4,8 @@ import codecs
 import json
 from collections.abc import Iterator
 
-from ..limits import MAX_MESSAGE_BYTES
-from .report import BadFile, Damaged, Report
+from ...limits import MAX_MESSAGE_BYTES
+from ..report import BadFile, Damaged, Report
 from .source import Stream
 
 BLOCK_BYTES = 4 << 20

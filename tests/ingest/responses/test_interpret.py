@@ -7,10 +7,10 @@ import cramjam
 import pytest
 from multidict import CIMultiDict
 
-from ripplerank_ingest.bodies import Unreadable
 from ripplerank_ingest.events import Link, PageCrawled, PageDeleted, PageRedirected, is_followed
 from ripplerank_ingest.identity import default_identity
-from ripplerank_ingest.responses import Response, read_response
+from ripplerank_ingest.responses.bodies import Unreadable
+from ripplerank_ingest.responses.interpret import Response, read_response
 
 URL = "https://shop.example/dir/page"
 LINK = '<a href="/a">A</a>'

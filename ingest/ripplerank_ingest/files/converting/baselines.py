@@ -5,15 +5,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..events import DomainBaseline
-from ..identity import Identity
-from . import cells
-from .batch import Batch, Mask, string, to_numpy
-from .report import Report
-from .sender import Sender
-from .source import Progress
-from .spill import Spill
-from .tables import Table
+from ...events import DomainBaseline
+from ...identity import Identity
+from ..opening.source import Progress
+from ..recognising import cells
+from ..report import Report
+from ..sending.sender import Sender
+from ..spill import Spill
+from ..tables.delimited import Table
+from ..tables.rows import Batch, Mask, string, to_numpy
 
 # Fitted to pairs of rank and rating from commercial exports, so that baselines are on the scale people know.
 _RANKS = (1, 25, 300, 1e3, 3e3, 12e3, 60e3, 120e3, 300e3, 1e6, 3e6, 10e6, 20e6, 40e6, 100e6)

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import IO, NamedTuple
 
-from ..worker import OverMemory, OverTime, Worker
-from .report import BadFile, Damaged
+from ...worker import OverMemory, OverTime, Worker
+from ..report import BadFile, Damaged
 
 MAX_MEMBERS = 10_000
 # A workbook's strings are all read, and held, before its first row, so both limits grow with the file.

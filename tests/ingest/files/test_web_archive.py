@@ -9,8 +9,8 @@ from operator import call
 import pytest
 
 from ripplerank_ingest.events import Link, PageCrawled, PageDeleted, PageRedirected
+from ripplerank_ingest.files.converting.web_archive import read_warc
 from ripplerank_ingest.identity import default_identity
-from ripplerank_ingest.warc import read_warc
 from tests.ingest.crawl.sites import ENDLESS_HTML, parser_processes
 from tests.support.needs import shared
 
@@ -141,7 +141,7 @@ def read_until_damage(data):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_an_archive_cut_anywhere_in_a_record_keeps_the_records_before_and_says_so(pack, monkeypatch):
     # Starting a parsing process for each of the cuts would take a minute.
-    monkeypatch.setattr("ripplerank_ingest.parsers.Parsers.isolated", staticmethod(call))
+    monkeypatch.setattr("ripplerank_ingest.responses.parsers.Parsers.isolated", staticmethod(call))
     first, second = pack(record(PAGE, http())), pack(record(PAGE, http(body=HTML * 2 + b"<a href=c>")))
     for size in range(2, len(second) - 12):
         got, message = read_until_damage(first + second[:size])
@@ -176,7 +176,7 @@ def test_a_huge_record_is_passed_over_in_bounded_memory():
 
 
 def test_a_page_that_the_parser_cannot_finish_is_skipped_alone(monkeypatch):
-    monkeypatch.setattr("ripplerank_ingest.parsers.MAX_PARSE_SECONDS", 3)
+    monkeypatch.setattr("ripplerank_ingest.responses.parsers.MAX_PARSE_SECONDS", 3)
     nested, skipped = record("https://shop.example/nested", http(body=ENDLESS_HTML)), []
     assert events(nested, record(PAGE, http()), on_skip=lambda *skip: skipped.append(skip)) == [CRAWLED]
     assert skipped == [(1, "it took more than 3 s to parse")]

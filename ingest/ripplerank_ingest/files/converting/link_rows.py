@@ -12,18 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..events import is_followed
-from ..identity import Identity, Page, with_scheme
-from ..limits import MAX_ANCHOR_CHARS
-from . import cells
+from ...events import is_followed
+from ...identity import Identity, Page, with_scheme
+from ...limits import MAX_ANCHOR_CHARS
+from ..options import Options
+from ..recognising import cells
+from ..recognising.dates import TIME_OF_DAY, Dates
+from ..recognising.formats import Kind, TableKind
+from ..report import Report, quote
+from ..spill import Spill
+from ..tables.delimited import Table
+from ..tables.rows import Batch, Mask, Parsed, string, to_numpy
 from .baselines import Baselines
-from .batch import Batch, Mask, Parsed, string, to_numpy
-from .dates import TIME_OF_DAY, Dates
-from .formats import Kind, TableKind
-from .options import Options
-from .report import Report, quote
-from .spill import Spill
-from .tables import Table
 
 FACTS = pa.schema(
     {

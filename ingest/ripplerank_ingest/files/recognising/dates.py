@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
+from ..options import DateOrder
+from ..report import BadFile, quote
 from .cells import is_filled
-from .options import DateOrder
-from .report import BadFile, quote
 
 TIME_OF_DAY = r"(?i)[T ,]+\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]M|Z|UTC)?$"
 """Only the day is kept of "first seen". A time with an offset stays, since it may be another day in UTC."""

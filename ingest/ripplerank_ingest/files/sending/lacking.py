@@ -4,9 +4,9 @@ import tempfile
 from collections.abc import Collection
 from typing import Self
 
-from ..events import LinkRemoved, encode_events
-from .options import Options
-from .report import Report
+from ...events import LinkRemoved, encode_events
+from ..options import Options
+from ..report import Report
 from .sender import REQUEST_BYTES, Sender
 
 # A crawl of a few pages may well lose most of its few links.

@@ -11,9 +11,9 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
+from ..events import is_followed
+from ..limits import MAX_ANCHOR_CHARS, MAX_MESSAGE_BYTES, MAX_URL_BYTES
 from .bodies import Unreadable
-from .events import is_followed
-from .limits import MAX_ANCHOR_CHARS, MAX_MESSAGE_BYTES, MAX_URL_BYTES
 
 ROBOT_NAME = "ripplerank"
 MAX_CANONICALS = 100

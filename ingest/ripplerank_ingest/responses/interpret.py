@@ -10,11 +10,11 @@ from typing import Literal
 import msgspec
 from multidict import MultiMapping
 
+from ..destination import KnownPage
+from ..events import Link, PageCrawled, PageDeleted, PageRedirected
+from ..identity import BadUrl, Identity, Page
+from ..limits import MAX_LINKS_PER_PAGE
 from .bodies import Unreadable, decode
-from .destination import KnownPage
-from .events import Link, PageCrawled, PageDeleted, PageRedirected
-from .identity import BadUrl, Identity, Page
-from .limits import MAX_LINKS_PER_PAGE
 from .markup import MAX_CANONICALS, ROBOT_NAME, Markup, Text, join, read_markup
 
 MAX_PAGE_BYTES = 16 * 1024 * 1024

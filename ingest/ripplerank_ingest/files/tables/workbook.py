@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from . import sheets
-from .archive import Archive
-from .batch import Batch
-from .layout import Layout, find_layout
-from .options import Options
-from .report import Report, quote
-from .source import Progress, check_expansion
-from .tables import Table
+from ..opening import sheets
+from ..opening.source import Progress, check_expansion
+from ..opening.zip_file import Archive
+from ..options import Options
+from ..recognising.layout import HEAD_ROWS, Layout, find_layout
+from ..report import Report, quote
+from .delimited import Table
+from .rows import Batch
 
 
 def read_workbook(archive: Archive, options: Options, report: Report, progress: Progress) -> Table:
     """Recognise the first sheet that is a table, or the one asked for. Raises `BadFile`."""
     archive.call(sheets.check_size, archive.packed_bytes)
-    heads = archive.call(sheets.read_heads, options.sheet)
+    heads = archive.call(sheets.read_heads, options.sheet, HEAD_ROWS)
     title, layout = find_layout({title: head.rows for title, head in heads.items()}, options)
     if others := [quote(other) for other, head in heads.items() if other != title and head.rows]:
         report.note(f"Sheet {quote(title)} was read, and not {', '.join(others)}; --sheet names another.")

@@ -4,10 +4,10 @@ import math
 import re
 import unicodedata
 
-from ..events import shortened_rel
-from ..identity import with_scheme
-from ..limits import MAX_URL_BYTES
-from .report import quote
+from ...events import shortened_rel
+from ...identity import with_scheme
+from ...limits import MAX_URL_BYTES
+from ..report import quote
 
 # No name, flag or number is longer. Normalising can make text 18 times as long, and sorts each run of accents.
 MAX_NORMALISED_CHARS = 256

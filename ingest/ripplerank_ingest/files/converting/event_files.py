@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, cast
 
-from ..events import decode_events, encode_events
-from ..identity import Identity
-from .options import Options
-from .report import BadFile, Damaged, Report
-from .sender import Sender
-from .source import Stream
+from ...events import decode_events, encode_events
+from ...identity import Identity
+from ..opening.source import Stream
+from ..options import Options
+from ..report import BadFile, Damaged, Report
+from ..sending.sender import Sender
 
 _LINES_TRIED = 50
 _JSON_ARRAY = re.compile(rb"\s*\[\s*[{\]]")
@@ -45,7 +45,7 @@ def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes
 def warc_lines(
     stream: Stream, sender: Sender, identity: Identity, options: Options, report: Report
 ) -> Iterator[tuple[bytes, range]]:
-    from ..warc import BadWarc, read_warc
+    from .web_archive import BadWarc, read_warc
 
     def skip(record: int, cause: str) -> None:
         # A cause may quote an address, so their number has no bound of its own.

@@ -16,12 +16,11 @@ from typing import Any, BinaryIO, cast
 import msgspec
 from multidict import CIMultiDict
 
-from .bodies import Unreadable, too_large
-from .events import Event, PageCrawled, PageDeleted
-from .identity import BadUrl, Identity
-from .outages.hold import Hold
-from .parsers import Parsers
-from .responses import (
+from ...events import Event, PageCrawled, PageDeleted
+from ...identity import BadUrl, Identity
+from ...outages.hold import Hold
+from ...responses.bodies import Unreadable, too_large
+from ...responses.interpret import (
     CUT_OFF,
     MAX_PAGE_BYTES,
     OK_STATUSES,
@@ -36,6 +35,7 @@ from .responses import (
     read_response,
     would_wipe,
 )
+from ...responses.parsers import Parsers
 
 OnSkip = Callable[[int, str], None]
 

@@ -7,10 +7,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import Protocol, Self
 
-from ..destination import Destination, KnownPage
-from ..events import Event, Reject, encode_events
-from ..limits import MAX_MESSAGE_BYTES
-from .report import Report
+from ...destination import Destination, KnownPage
+from ...events import Event, Reject, encode_events
+from ...limits import MAX_MESSAGE_BYTES
+from ..report import Report
 
 REQUEST_BYTES = 4 << 20
 # So few that they fit in a request even with the longest addresses.

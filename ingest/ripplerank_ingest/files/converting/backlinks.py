@@ -12,17 +12,17 @@ from typing import Self
 import msgspec
 import pyarrow as pa
 
-from ..destination import Destination
-from ..events import LinkAdded, PageCrawled, PageRedirected
-from ..identity import Page
-from .formats import Kind
-from .lacking import Lacking
-from .layout import HEAD_ROWS
+from ...destination import Destination
+from ...events import LinkAdded, PageCrawled, PageRedirected
+from ...identity import Page
+from ..opening.sheets import MAX_ROWS
+from ..opening.source import Progress
+from ..options import Options
+from ..recognising.formats import Kind
+from ..recognising.layout import HEAD_ROWS
+from ..report import Report
+from ..sending.lacking import Lacking
 from .link_rows import FACTS, LinkRows
-from .options import Options
-from .report import Report
-from .sheets import MAX_ROWS
-from .source import Progress
 
 MAX_REDIRECT_HOPS = 20
 # An import that removes nothing reads only this much of the index for the sake of a count.

@@ -5,10 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import LifoQueue
 from typing import Any, Self
 
+from ..worker import OverMemory, OverTime, Worker
 from .bodies import Unreadable
+from .interpret import MAX_PAGE_BYTES
 from .markup import read_markup
-from .responses import MAX_PAGE_BYTES
-from .worker import OverMemory, OverTime, Worker
 
 MAX_PARSE_SECONDS = 30
 _MEMORY_PER_BYTE = 64

@@ -6,16 +6,16 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..destination import KnownPage
-from ..events import Event, LinkAdded, LinkRemoved, PageDeleted, PageRedirected, is_followed
-from ..forget import unlink
+from ...destination import KnownPage
+from ...events import Event, LinkAdded, LinkRemoved, PageDeleted, PageRedirected, is_followed
+from ...forget import unlink
+from ..opening.source import Progress
+from ..recognising.formats import Kind, TableKind
+from ..report import Report
+from ..sending.lacking import Lacking
+from ..sending.sender import Sender, targets_of
 from .backlinks import Backlinks
-from .formats import Kind, TableKind
-from .lacking import Lacking
 from .link_rows import LinkRows
-from .report import Report
-from .sender import Sender, targets_of
-from .source import Progress
 
 _GROUP_PAGES = 5_000
 _GROUP_FACTS = 40_000

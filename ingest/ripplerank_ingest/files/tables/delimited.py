@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from ..limits import MAX_MESSAGE_BYTES
-from .batch import Batch
-from .layout import HEAD_ROWS, Layout, find_layout
-from .options import Options
-from .report import BadFile, Damaged, Report
+from ...limits import MAX_MESSAGE_BYTES
+from ..options import Options
+from ..recognising.layout import HEAD_ROWS, Layout, find_layout
+from ..report import BadFile, Damaged, Report
+from .rows import Batch
 
 SEPARATORS = ",;\t"
 _HEAD_BYTES = 1 << 18

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from .cells import Skip
-from .layout import Layout
-from .report import Report, Tally
+from ..recognising.cells import Skip
+from ..recognising.layout import Layout
+from ..report import Report, Tally
 
 Mask = NDArray[np.bool_]
 _BLANKS = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\N{BOM}"

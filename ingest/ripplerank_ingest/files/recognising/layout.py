@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..options import Options
+from ..report import BadFile, quote
 from . import cells
 from .formats import FORMATS, LINK_TABLE, RANKED_DOMAINS, Format, TableKind
-from .options import Options
-from .report import BadFile, quote
 
 HEAD_ROWS = 50
 Rows = Sequence[Sequence[str]]

@@ -4,10 +4,10 @@ import io
 
 import pytest
 
+from ripplerank_ingest.files.converting.web_archive import read_warc
 from ripplerank_ingest.identity import default_identity
-from ripplerank_ingest.warc import read_warc
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect
-from tests.ingest.test_warc import http, record
+from tests.ingest.files.test_web_archive import http, record
 
 
 @pytest.fixture

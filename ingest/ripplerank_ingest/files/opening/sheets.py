@@ -12,9 +12,8 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .archive import failing_as, unpacking_fault
-from .layout import HEAD_ROWS
-from .report import BadFile, Damaged, quote
+from ..report import BadFile, Damaged, quote
+from .zip_file import failing_as, unpacking_fault
 
 # Excel's own limits.
 MAX_ROWS = 1_048_576
@@ -70,13 +69,13 @@ def check_size(path: str, packed_bytes: int) -> None:
             )
 
 
-def read_heads(path: str, only: str | None) -> dict[str, Head]:
+def read_heads(path: str, only: str | None, count: int) -> dict[str, Head]:
     """By title, for every sheet or for the one named."""
     with failing_as(lambda _: BadFile("it is no .xlsx workbook that can be read; save it again, or as CSV")):
         sheets = _open_sheets(path)
         if only is not None and only not in sheets:
             raise BadFile(f"it has no sheet {quote(only)}, only {', '.join(map(quote, sheets))}")
-        return {title: _head(sheet) for title, sheet in sheets.items() if only in (None, title)}
+        return {title: _head(sheet, count) for title, sheet in sheets.items() if only in (None, title)}
 
 
 def read_rows(path: str, title: str, rows_before: int, positions: Sequence[int]) -> Iterator[Rows]:
@@ -121,9 +120,9 @@ def _open_sheets(path: str) -> dict[str, Any]:
     return {sheet.title: sheet for sheet in book.worksheets}
 
 
-def _head(sheet: Any) -> Head:
+def _head(sheet: Any, count: int) -> Head:
     head = Head([], sheet.max_row)
-    for row in islice(_values(sheet, MAX_COLUMNS), HEAD_ROWS):
+    for row in islice(_values(sheet, MAX_COLUMNS), count):
         width = max((column for column, value in enumerate(row, 1) if value is not None), default=0)
         head.rows.append([_text(value, _HEAD_CELL_CHARS) for value in row[:width]])
     return head

@@ -6,7 +6,7 @@ from functools import lru_cache
 import msgspec
 import pyarrow as pa
 
-from ..events import (
+from ...events import (
     BadEvent,
     DomainBaseline,
     Event,
@@ -19,10 +19,10 @@ from ..events import (
     encode_events,
     source_domain,
 )
-from ..identity import BadUrl, Identity
-from .report import Report
+from ...identity import BadUrl, Identity
+from ..report import Report
+from ..spill import Spill
 from .sender import Sender, targets_of
-from .spill import Spill
 
 _SCHEMA = pa.schema({"key": pa.string(), "url": pa.string(), "line": pa.binary()})
 

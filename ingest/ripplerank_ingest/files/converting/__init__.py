@@ -1,0 +1,1 @@
+"""Stage 4 converts rows, lines and WARC records into events."""

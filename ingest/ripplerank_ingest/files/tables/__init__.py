@@ -1,0 +1,1 @@
+"""Stage 3 reads a table's rows in batches."""
