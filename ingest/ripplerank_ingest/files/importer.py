@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from ..destination import Destination
 from ..identity import Identity
 from .converting.event_files import event_lines, holds_events, warc_lines
-from .opening.source import STANDARD_INPUT, Progress, Stream, can_reopen, open_source
+from .opening.source import STANDARD_INPUT, ByteStream, Progress, can_reopen, open_source
 from .opening.text import line_blocks
 from .opening.zip_file import Archive
 from .options import Options
@@ -65,7 +65,7 @@ class Importer:
             report.error = str(error)
         return report
 
-    def _recognise(self, content: Stream | Archive, report: Report) -> Callable[[], None]:
+    def _recognise(self, content: ByteStream | Archive, report: Report) -> Callable[[], None]:
         if isinstance(content, Archive):
             from .tables.workbook import read_workbook
 

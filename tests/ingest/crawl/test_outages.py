@@ -1,6 +1,5 @@
 """A site that is down in disguise leaves the index as it was, whether it is crawled or comes in a web archive."""
 
-import io
 import time
 from http.client import HTTPConnection
 from itertools import count
@@ -11,12 +10,13 @@ import pytest
 
 from ripplerank_ingest.destination import KnownPage
 from ripplerank_ingest.events import PageRedirected, encode_events
-from ripplerank_ingest.files.converting.web_archive import BadWarc, read_warc
+from ripplerank_ingest.files.converting.web_archive import read_warc
+from ripplerank_ingest.files.report import BadFile
 from ripplerank_ingest.identity import default_identity
 from ripplerank_ingest.outages.hold import Hold
 from ripplerank_ingest.responses.interpret import Reading
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect, text
-from tests.ingest.files.test_web_archive import http, record
+from tests.ingest.files.test_web_archive import http, opened, record
 from tests.support.service import eventually
 
 PATHS = ["/", *(f"/p{n}" for n in range(1, 30))]
@@ -119,8 +119,8 @@ def take(api, archive, **options):
     """The events of an archive, and the error that ends them."""
     events = []
     try:
-        events.extend(read_warc(io.BytesIO(archive), default_identity(), api.pages, **options))
-    except BadWarc as error:
+        events.extend(read_warc(opened(archive), default_identity(), api.pages, **options))
+    except BadFile as error:
         return events, str(error)
     return events, None
 

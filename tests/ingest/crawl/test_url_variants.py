@@ -1,13 +1,11 @@
 """One server answers as both `NAME.example` and `www.NAME.example`, which spell the same pages."""
 
-import io
-
 import pytest
 
 from ripplerank_ingest.files.converting.web_archive import read_warc
 from ripplerank_ingest.identity import default_identity
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect
-from tests.ingest.files.test_web_archive import http, record
+from tests.ingest.files.test_web_archive import http, opened, record
 
 
 @pytest.fixture
@@ -83,5 +81,5 @@ def test_an_archive_of_another_spelling_does_not_wipe_a_crawled_page(twins, site
     site.routes = {"/": page("/a"), "/a": page("/")}
     twins.crawl(twins.www)
     archive = record(f"{twins.bare}/", http(404)) + record(f"{twins.www}/a", http(404))
-    events = read_warc(io.BytesIO(archive), default_identity(), api.pages)
+    events = read_warc(opened(archive), default_identity(), api.pages)
     assert [event.url for event in events] == [f"{twins.www}/a"]

@@ -2,7 +2,6 @@
 
 import contextlib
 import gzip
-import random
 import struct
 import time
 import tracemalloc
@@ -38,14 +37,8 @@ COSTLY = {
         "too many for",
     ),
     "15M cells in rows": (lambda: workbook(rows(f"<row>{'<c/>' * 1000}</row>" * 15_000)), "too many for"),
-    "12M styles": (lambda: workbook((STYLES, "</cellXfs>", "<xf/>" * 12_000_000)), "tags in its styles"),
+    "12M styles": (lambda: workbook((STYLES, "</cellXfs>", "<xf/>" * 12_000_000)), "too many for"),
     "10M strings": (lambda: workbook((STRINGS, "</sst>", "<si/>" * 10_000_000)), "too many for"),
-    "merged cells": (
-        lambda: workbook(
-            (SHEET, "<pageMargins", "<mergeCells>" + '<mergeCell ref="C1:D9"/>' * 2_500_000 + "</mergeCells>")
-        ),
-        "merged ranges",
-    ),
     "many sheets": (
         lambda: workbook((BOOK, "</sheets>", '<sheet name="a" sheetId="2"/>' * 50_000)),
         "over 500 sheets",
@@ -55,7 +48,18 @@ COSTLY = {
             (STRINGS, "</sst>", f"<si><t>{'x' * 1_000_000}</t></si>"),
             rows('<row><c t="s"><v>0</v></c></row>' * 100_000),
         ),
+        "MiB of memory",
+    ),
+    "one string of Excel's longest in many cells": (
+        lambda: workbook(
+            (STRINGS, "</sst>", f"<si><t>{'x' * 32_767}</t></si>"),
+            rows('<row><c t="s"><v>0</v></c></row>' * 3_000),
+        ),
         "unpacks to over 200 times",
+    ),
+    "cells in opposite corners": (
+        lambda: workbook(rows('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>')),
+        "spans too many cells",
     ),
     "a part larger than it says": (lambda: understated(zipped(parts() | {"big": bytes(1 << 20)})), "Bad CRC"),
     "many members": (lambda: zipped(dict.fromkeys(map(str, range(11_000)), ""), 0), "over 10,000 files"),
@@ -77,25 +81,25 @@ def test_a_workbook_that_passes_the_early_limits_is_stopped_at_the_time_limit(in
 
 def test_a_workbook_that_passes_the_early_limits_is_stopped_at_the_memory_limit(index, monkeypatch):
     monkeypatch.setattr(zip_file, "BASE_MEMORY_BYTES", 100 << 20)
-    padding = {"padding": random.Random(0).randbytes(200_000)}
     assert "MiB of memory" in index.refusal(
-        zipped(parts(rows("<row>" + "<c/>" * 3_000_000 + "</row>")) | padding)
+        workbook(rows('<row r="999999"><c r="J999999"><v>1</v></c></row>'))
     )
 
 
-def test_excels_last_row_and_column_and_a_huge_merged_range_are_no_fault(index):
-    far_right = "".join(f'<row r="{n}"><c r="XFD{n}"><v>1</v></c></row>' for n in range(3, 20_000))
+@pytest.mark.parametrize(
+    "last_row",
+    [f'<row r="1048576">{LINK_CELLS}</row>', f'<row r="3">{LINK_CELLS}<c r="XFD3"><v>1</v></c></row>'],
+)
+def test_excels_last_row_or_column_and_a_huge_merged_range_are_no_fault(index, last_row):
     merged = '<mergeCells><mergeCell ref="C1:XFC1048576"/></mergeCells>'
-    index.take(
-        workbook(rows(f'{far_right}<row r="1048576">{LINK_CELLS}</row>'), (SHEET, "<pageMargins", merged))
-    )
+    index.take(workbook(rows(last_row), (SHEET, "<pageMargins", merged)))
     assert index.links(A) == {B, B + "last"}
 
 
 def test_the_child_that_parses_a_workbook_loads_neither_arrow_nor_numpy(tmp_path):
     (path := tmp_path / "book").write_bytes(workbook())
     with Worker(60, 512 << 20) as worker:
-        assert worker.call(sheets.read_heads, str(path), None, 50)["Sheet"].rows == [
+        assert worker.call(sheets.read_heads, str(path), None, 50)["Sheet"] == [
             ["source", "target"],
             [A, B],
         ]

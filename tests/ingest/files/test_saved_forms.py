@@ -10,7 +10,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from ripplerank_ingest.files.opening import source
+from ripplerank_ingest.files.opening import expansion
 
 A = "https://a.example/"
 HEADER = ["Source", "Target", "Anchor", "Nofollow", "First seen"]
@@ -63,6 +63,7 @@ FORMS = {
     "utf-16 without a mark": text().encode("utf-16-le"),
     "big-endian utf-16 without a mark": text().encode("utf-16-be"),
     "windows-1252 with a late accent": text().encode("cp1252"),
+    "xlsx with empty columns on the left": workbook(Links=[[None, None, *row] for row in (HEADER, *ROWS)]),
     "gzip": gzip.compress(text().encode("utf-16")),
     "zip": zipped(text()),
     "xlsx": workbook(
@@ -76,6 +77,14 @@ def test_every_form_gives_the_same_links(index, small_blocks, form):
     report = index.take(FORMS[form])
     assert (report.rejected, report.warnings) == (0, {})
     assert index.anchors("a.example") == ANCHORS
+
+
+@pytest.mark.parametrize(("stray", "read"), [(b"", ""), (b"\xe9", "é"), (b"\x81", "\ufffd")])
+def test_utf_8_stays_utf_8_even_with_many_symbols_or_a_stray_byte_in_another_row(index, stray, read):
+    anchors = {f"{A}{n}": "Ω≈ç√∫˜µ≤≥÷" for n in range(50)}
+    table = text([HEADER[:3], *([A, *pair] for pair in anchors.items())]) + f"{A},{A}last,caf"
+    index.take(table.encode() + stray)
+    assert index.anchors("a.example") == anchors | {f"{A}last": f"caf{read}"}
 
 
 def test_the_option_names_another_encoding(index):
@@ -144,7 +153,7 @@ def test_a_damaged_file_or_another_kind_of_file_is_refused_with_the_cause(index,
 
 @pytest.mark.parametrize("pack", [gzip.compress, zipped])
 def test_a_compression_bomb_is_refused(index, monkeypatch, pack):
-    monkeypatch.setattr(source, "EXPANSION_ALLOWANCE_BYTES", 1 << 20)
+    monkeypatch.setattr(expansion, "EXPANSION_ALLOWANCE_BYTES", 1 << 20)
     assert "unpacks to over 200 times" in index.refusal(pack(text().encode() + b"\n" * (20 << 20)))
 
 

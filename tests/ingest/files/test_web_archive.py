@@ -10,6 +10,8 @@ import pytest
 
 from ripplerank_ingest.events import Link, PageCrawled, PageDeleted, PageRedirected
 from ripplerank_ingest.files.converting.web_archive import read_warc
+from ripplerank_ingest.files.opening import expansion
+from ripplerank_ingest.files.opening.source import ByteStream, gunzip
 from ripplerank_ingest.identity import default_identity
 from tests.ingest.crawl.sites import ENDLESS_HTML, parser_processes
 from tests.support.needs import shared
@@ -38,8 +40,12 @@ def chunked(body):
     return b"%x\r\n%s\r\n0\r\n\r\n" % (len(body), body)
 
 
+def opened(data):
+    return gunzip(ByteStream(io.BytesIO(data).read))
+
+
 def events(*records, **options):
-    return list(read_warc(io.BytesIO(b"".join(records)), default_identity(), **options))
+    return list(read_warc(opened(b"".join(records)), default_identity(), **options))
 
 
 def test_an_archive_from_common_crawl_gives_its_page_gzipped_or_not():
@@ -79,12 +85,17 @@ def test_a_response_is_read_as_it_came_over_the_wire(block):
     assert events(record(PAGE, block)) == [CRAWLED]
 
 
+def test_records_whose_lines_end_without_a_carriage_return_are_read():
+    entry = record(PAGE, b"")[:-6].replace(b"\r", b"").replace(b"Length: 0", b"Length: %d" % len(http()))
+    assert events(entry + b"\n" + http() + b"\n\n") == [CRAWLED]
+
+
 def test_a_pipe_is_read_and_left_open():
     reader, writer = os.pipe()
     os.write(writer, gzip.compress(record(PAGE, http())))
     os.close(writer)
     with open(reader, "rb") as stream:
-        assert list(read_warc(stream, default_identity())) == [CRAWLED]
+        assert list(read_warc(gunzip(ByteStream(stream.read1)), default_identity())) == [CRAWLED]
         assert not stream.closed
 
 
@@ -134,7 +145,7 @@ def test_a_response_that_is_not_whole_is_skipped_with_its_cause(entry, cause):
 def read_until_damage(data):
     got = []
     with pytest.raises(ValueError, match="whole records") as error:
-        got.extend(read_warc(io.BytesIO(data), default_identity()))
+        got.extend(read_warc(opened(data), default_identity()))
     return got, str(error.value)
 
 
@@ -153,14 +164,15 @@ def test_a_damaged_record_gives_no_event():
     first, second = record(PAGE, http()), record("https://shop.example/c", http())
     bad_checksum = bytearray(gzip.compress(second))
     bad_checksum[-6] ^= 1
-    for data in (first + second.replace(b"<a h", b"") + first, gzip.compress(first) + bad_checksum):
+    for data in (first + second.replace(b"<a href=", b"") + first, gzip.compress(first) + bad_checksum):
         got, message = read_until_damage(data)
         assert got == [CRAWLED]
         assert "damaged in record 2" in message
 
 
-def test_a_huge_record_is_passed_over_in_bounded_memory():
+def test_a_huge_record_is_passed_over_in_bounded_memory(monkeypatch):
     size = 200 * 2**20
+    monkeypatch.setattr(expansion, "EXPANSION_ALLOWANCE_BYTES", 2 * size)
     head = record(PAGE, b"").replace(b"Length: 0", b"Length: %d" % size)[:-4]
     start = http(body=b"", headers="Content-Type: text/html").ljust(2**20)
     data = gzip.compress(head + start) + gzip.compress(bytes(2**20)) * 199

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, cast
 
 from ...events import decode_events, encode_events
 from ...identity import Identity
-from ..opening.source import Stream
+from ..opening.source import ByteStream
 from ..options import Options
 from ..report import BadFile, Damaged, Report
 from ..sending.sender import Sender
@@ -43,9 +42,9 @@ def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes
 
 
 def warc_lines(
-    stream: Stream, sender: Sender, identity: Identity, options: Options, report: Report
+    stream: ByteStream, sender: Sender, identity: Identity, options: Options, report: Report
 ) -> Iterator[tuple[bytes, range]]:
-    from .web_archive import BadWarc, read_warc
+    from .web_archive import read_warc
 
     def skip(record: int, cause: str) -> None:
         # A cause may quote an address, so their number has no bound of its own.
@@ -53,10 +52,6 @@ def warc_lines(
             record
         )
 
-    try:
-        archive = cast(BinaryIO, stream)
-        for event in read_warc(archive, identity, sender.pages, skip, accept_loss=options.accept_loss):
-            report.read += 1
-            yield encode_events([event]), range(report.read, report.read + 1)
-    except BadWarc as error:
-        raise BadFile(str(error)) from None
+    for event in read_warc(stream, identity, sender.pages, skip, accept_loss=options.accept_loss):
+        report.read += 1
+        yield encode_events([event]), range(report.read, report.read + 1)

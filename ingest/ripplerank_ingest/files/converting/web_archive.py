@@ -1,16 +1,13 @@
-"""Events from a web archive (WARC), by the same rules as a crawl."""
+"""Turns a web archive (WARC) into events, by the same rules as a crawl."""
 
-import gzip
 import http.client
 import io
 import re
 import sqlite3
-import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing, nullcontext, suppress
-from datetime import datetime
+from contextlib import closing, nullcontext
 from typing import Any, BinaryIO, cast
 
 import msgspec
@@ -36,82 +33,62 @@ from ...responses.interpret import (
     would_wipe,
 )
 from ...responses.parsers import Parsers
+from ..opening.source import ByteStream
+from ..opening.warc import ArchivedMessage, read_records
+from ..report import BadFile
 
 OnSkip = Callable[[int, str], None]
 
 _MAX_BLOCK_BYTES = MAX_PAGE_BYTES + 2**20
 _PAGES_AHEAD = 4
 _OUTAGES_SHOWN = 5
-_VERSION = re.compile(rb"WARC/\d+\.\d+\r?\n")
 _NOT_GET = re.compile(rb"(?!GET )[A-Z]+ ")
 _NEWER_HTTP = re.compile(rb"\AHTTP/[23](?:\.0)?")
 
 
-class BadWarc(ValueError):
-    """Not all of the archive was taken. The message says why."""
-
-
-class DamagedWarc(BadWarc):
-    """The archive cannot be read to its end. The message says how far it got."""
-
-
-class _Record(msgspec.Struct):
-    number: int
-    fields: CIMultiDict[str]
-    block: bytes
-    """At most `_MAX_BLOCK_BYTES` of it."""
-
-
 def read_warc(
-    stream: BinaryIO,
+    stream: ByteStream,
     identity: Identity,
     pages: Pages | None = None,
-    on_skip: OnSkip | None = None,
+    on_skip: OnSkip = lambda number, cause: None,
     *,
     accept_loss: bool = False,
 ) -> Iterator[Event]:
-    """The events of a plain or gzipped archive, in bounded memory. The stream need not be seekable.
+    """Yield the events of an archive, in bounded memory.
 
-    Redirects and 404s come last, and only for pages of which no other spelling answered 200. Given
-    `Destination.pages`, that also holds for a spelling that only the index knows. `on_skip` is told the
-    record number and the cause for each response that says nothing of its page.
+    Redirects and 404s come last, and only for pages of which no other URL variant answered 200. Given
+    `Destination.pages`, that also holds for a variant that only the index knows. `on_skip` is called with
+    the record number and the cause for each response that says nothing about its page.
 
     Given `pages`, and unless `accept_loss` is set, no event comes until the whole archive has been read, and
-    none comes from a site that was down. Raises `BadWarc` for such a site or for damage, after the other events.
+    none comes from a site that was down. Raises `BadFile` for such a site or for damage, after the other events.
     """
     faults: list[str] = []
-    skip = on_skip or (lambda number, cause: None)
+    records = _responses_to_get(read_records(stream, _MAX_BLOCK_BYTES, faults.append))
     with Hold(pages, identity) if pages and not accept_loss else nullcontext() as hold:
-        try:
-            for reading in _readings(stream, identity, pages, skip, with_text=hold is not None):
-                if hold:
-                    hold.add(reading)
-                else:
-                    yield from _events(reading)
-        except DamagedWarc as error:
-            faults.append(str(error))
+        readings = _readings(records, identity, pages, on_skip, with_text=hold is not None)
         if hold:
+            for reading in readings:
+                hold.add(reading)
             outages = hold.judge()
-            for reading, withheld in hold.release():
-                if not withheld:
-                    yield from _events(reading)
             if len(outages) > _OUTAGES_SHOWN:
                 faults.insert(0, f"In all, {len(outages):,} sites seem to be down.")
             faults[:0] = [outage.message for outage in outages[:_OUTAGES_SHOWN]]
+            readings = (reading for reading, withheld in hold.release() if not withheld)
+        # A file in place of a page is a sign of an outage, but an archive's images and scripts are not pages.
+        yield from (reading.event for reading in readings if reading.event and reading.kind != "file")
     if faults:
-        raise BadWarc(" ".join(faults))
-
-
-def _events(reading: Reading) -> list[PageEvent]:
-    """A file in place of a page is a sign of an outage, but an archive's images and scripts are no pages."""
-    return [reading.event] if reading.event and reading.kind != "file" else []
+        raise BadFile(" ".join(faults))
 
 
 def _readings(
-    stream: BinaryIO, identity: Identity, pages: Pages | None, skip: OnSkip, *, with_text: bool
+    records: Iterable[ArchivedMessage],
+    identity: Identity,
+    pages: Pages | None,
+    skip: OnSkip,
+    *,
+    with_text: bool,
 ) -> Iterator[Reading]:
-    """Raises `DamagedWarc`, after the readings of the records before the damage."""
-    damage = None
     parsing = deque[tuple[int, Future[Reading]]]()
 
     def parsed(leave: int) -> Iterator[Reading]:
@@ -123,30 +100,25 @@ def _readings(
                 skip(number, str(error))
 
     with closing(_Answers()) as answers, Parsers() as parsers:
-        try:
-            for record in _answers_to_get(_records(stream)):
-                try:
-                    if (response := _response(record, identity, answers)) is None:
-                        continue
-                    arguments = response, identity, parsers.isolated, _date(record)
-                    if has_links(response.status, response.headers):
-                        future = parsers.submit(read_response, *arguments, MAX_PAGE_BYTES, with_text)
-                        parsing.append((record.number, future))
-                    elif response.status in OK_STATUSES:
-                        yield Reading("file", PageCrawled(response.url, []), [])
-                    else:
-                        event = read_response(*arguments).event
-                        answers.note(response.url, identity, record.number, ok=False, event=event)
-                except (Unreadable, BadUrl) as error:
-                    skip(record.number, str(error))
-                yield from parsed(leave=_PAGES_AHEAD)
-        except DamagedWarc as error:
-            damage = error
+        for record in records:
+            try:
+                if (response := _response(record, identity, answers)) is None:
+                    continue
+                arguments = response, identity, parsers.isolated, record.date
+                if has_links(response.status, response.headers):
+                    future = parsers.submit(read_response, *arguments, MAX_PAGE_BYTES, with_text)
+                    parsing.append((record.number, future))
+                elif response.status in OK_STATUSES:
+                    yield Reading("file", PageCrawled(response.url, []), [])
+                else:
+                    event = read_response(*arguments).event
+                    answers.note(response.url, identity, record.number, ok=False, event=event)
+            except (Unreadable, BadUrl) as error:
+                skip(record.number, str(error))
+            yield from parsed(leave=_PAGES_AHEAD)
         yield from parsed(leave=0)
         for event in answers.unopposed(pages, skip):
             yield Reading("gone" if isinstance(event, PageDeleted) else "redirect", event, [])
-    if damage:
-        raise damage
 
 
 class _Answers:
@@ -182,24 +154,27 @@ class _Answers:
         self._db.close()
 
 
-def _response(record: _Record, identity: Identity, answers: _Answers) -> Response | None:
+def _response(record: ArchivedMessage, identity: Identity, answers: _Answers) -> Response | None:
     """The response, if it may say what a page is now. Every 200 is noted in `answers`, even one that is unreadable."""
-    # Some writers put the address in angle brackets, as the grammar of WARC 1.0 asked.
-    url = record.fields.get("WARC-Target-URI", "").strip("<>")
+    url = record.url
     if not url.lower().startswith("http") or url.endswith("/robots.txt") or not record.block:
         return None
     try:
         message = http.client.HTTPResponse(cast(Any, _Replay(record.block)))
         message.begin()
-        headers = _fields(message.headers)
+        # `http.client` reads header bytes as Latin-1, but the addresses in them are UTF-8.
+        headers = CIMultiDict(
+            (name, value.encode("latin-1").decode("utf-8", "surrogateescape").strip())
+            for name, value in message.headers.raw_items()
+        )
         if message.status in OK_STATUSES:
             answers.note(url, identity, record.number, ok=True)
-            if record.fields["WARC-Type"] == "revisit" or media_type(headers) == PDF_TYPE:
+            if record.type == "revisit" or media_type(headers) == PDF_TYPE:
                 return None
         if has_links(message.status, headers):
             if len(record.block) == _MAX_BLOCK_BYTES:
                 raise too_large(MAX_PAGE_BYTES)
-            if "WARC-Truncated" in record.fields or "WARC-Segment-Number" in record.fields:
+            if record.is_partial:
                 raise Unreadable(CUT_OFF)
             # A read without a size would allocate whatever the headers claim.
             body = message.read(len(record.block))
@@ -224,102 +199,21 @@ class _Replay:
         return io.BytesIO(self._block)
 
 
-def _answers_to_get(records: Iterator[_Record]) -> Iterator[_Record]:
-    """The responses, less those to a POST or the like. A request comes just before or after its response."""
-    held: _Record | None = None
-    other_method: _Record | None = None
-    try:
-        for record in records:
-            kind = record.fields.get("WARC-Type")
-            if kind == "request" and _NOT_GET.match(record.block):
-                other_method = record
-                if held and _belong_together(held, record):
-                    held = None
-            elif kind in ("response", "revisit"):
-                if held:
-                    yield held
-                held = None if other_method and _belong_together(other_method, record) else record
-    except DamagedWarc:
-        if held:
-            yield held
-        raise
+def _responses_to_get(records: Iterable[ArchivedMessage]) -> Iterator[ArchivedMessage]:
+    """Yield the responses, except those to a POST or the like. A request is just before or after its response."""
+    held = other_method = None
+    for record in records:
+        if record.type == "request" and _NOT_GET.match(record.block):
+            other_method = record
+            if held and _belong_together(held, record):
+                held = None
+        elif record.type in ("response", "revisit"):
+            if held:
+                yield held
+            held = None if other_method and _belong_together(other_method, record) else record
     if held:
         yield held
 
 
-def _belong_together(one: _Record, other: _Record) -> bool:
-    return any(
-        a.fields.get("WARC-Record-ID") in b.fields.getall("WARC-Concurrent-To", [])
-        for a, b in ((one, other), (other, one))
-    )
-
-
-def _records(stream: BinaryIO) -> Iterator[_Record]:
-    """Each whole record. The WARC libraries pass a cut-off one as whole, so the framing is checked here."""
-    buffered = io.BufferedReader(cast(io.RawIOBase, stream))
-    source = gzip.GzipFile(fileobj=buffered) if buffered.peek(1).startswith(b"\x1f") else buffered
-    whole = 0
-    try:
-        line = _next_line(source)
-        while line:
-            record = _record(whole + 1, line, source)
-            try:
-                # Only reading on verifies the gzip checksum of the record.
-                line = _next_line(source)
-            except EOFError:
-                whole += 1
-                yield record
-                raise
-            whole += 1
-            yield record
-    except EOFError:
-        raise _damaged(whole, "is cut off") from None
-    except ValueError, zlib.error, gzip.BadGzipFile, http.client.HTTPException:
-        raise _damaged(whole, "is damaged") from None
-    finally:
-        # The stream is the caller's to close.
-        with suppress(ValueError):
-            buffered.detach()
-
-
-def _next_line(source: io.BufferedIOBase) -> bytes:
-    while (line := source.readline(100)).isspace():
-        pass
-    return line
-
-
-def _record(number: int, version: bytes, source: io.BufferedIOBase) -> _Record:
-    fields = _fields(http.client.parse_headers(source)) if _VERSION.fullmatch(version) else CIMultiDict()
-    if not (length := fields.get("Content-Length", "")).isdigit():
-        raise ValueError if source.read(1) else EOFError
-    block = source.read(min(int(length), _MAX_BLOCK_BYTES))
-    unread = int(length) - len(block)
-    while unread and (passed := source.read(min(unread, 2**20))):
-        unread -= len(passed)
-    ending = source.readline(2)
-    if unread or not ending:
-        raise EOFError
-    if ending.strip():
-        raise ValueError
-    return _Record(number, fields, block)
-
-
-def _damaged(whole: int, fault: str) -> DamagedWarc:
-    return DamagedWarc(
-        f"the archive {fault} in record {whole + 1:,}, after {whole:,} whole records; get a new copy of it"
-    )
-
-
-def _fields(message: http.client.HTTPMessage) -> CIMultiDict[str]:
-    """`http.client` reads header bytes as Latin-1, while addresses in them are UTF-8."""
-    return CIMultiDict(
-        (name, value.encode("latin-1").decode("utf-8", "surrogateescape").strip())
-        for name, value in message.raw_items()
-    )
-
-
-def _date(record: _Record) -> datetime | None:
-    try:
-        return datetime.fromisoformat(record.fields.get("WARC-Date", ""))
-    except ValueError:
-        return None
+def _belong_together(one: ArchivedMessage, other: ArchivedMessage) -> bool:
+    return one.id in other.related_ids or other.id in one.related_ids

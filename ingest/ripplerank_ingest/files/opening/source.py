@@ -11,69 +11,67 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from http.client import HTTPException
-from typing import Any
+from typing import BinaryIO, cast
 
 import ada_url
 
 from ..report import BadFile, Damaged
+from .expansion import check_expansion
 from .zip_file import Archive, copy_zip, list_contents, read_member
 
 Progress = Callable[[str, int, int | None], None]
 """Is told a stage, how much of it is done, and its total if that is known."""
 
 STANDARD_INPUT = "-"
-HEAD_BYTES = 8
+HEAD_BYTES = 16
 TIMEOUT_SECONDS = 60
-# Real exports shrink to a fiftieth at best. The allowance lets a small, repetitive file through.
-MAX_EXPANSION = 200
-EXPANSION_ALLOWANCE_BYTES = 64 << 20
 _READ_ERRORS = (OSError, EOFError, zlib.error, HTTPException)
 
 
-class Stream(io.RawIOBase):
-    """Bytes whose first few can be looked at before they are read. A failed read raises `Damaged`.
+class ByteStream:
+    """A stream whose first bytes, `head`, can be looked at before reading. A failed read raises `Damaged`.
 
-    `watch` is told the count of bytes after each read, and whether the end was reached.
+    `watch` is called after each read, and may stop the reading by raising.
     """
 
-    def __init__(self, read: Callable[[int], bytes], watch: Callable[[int, bool], None]) -> None:
+    def __init__(
+        self, read: Callable[[int], bytes], watch: Callable[[ByteStream], None] = lambda stream: None
+    ) -> None:
         self._read = read
         self._watch = watch
         self.count = 0
+        self.ended = False
+        """Whether a read has met the end of the data, even an early one."""
         self.head = b""
         while len(self.head) < HEAD_BYTES and (more := self._fetch(HEAD_BYTES)):
             self.head += more
         self._unread = self.head
 
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def read(self, size: int = -1) -> bytes:
-        if size < 0:
-            return self.readall()
+    def read(self, size: int) -> bytes:
         data, self._unread = self._unread[:size], self._unread[size:]
         return data or self._fetch(size)
+
+    def tell(self) -> int:
+        return self.count - len(self._unread)
 
     def _fetch(self, size: int) -> bytes:
         try:
             data = self._read(size)
         except _READ_ERRORS as error:
+            self.ended = isinstance(error, EOFError)
             raise Damaged.by(error) from None
         self.count += len(data)
-        self._watch(self.count, size > 0 and not data)
+        self.ended = size > 0 and not data
+        self._watch(self)
         return data
 
 
-def check_expansion(unpacked_bytes: int, packed_bytes: int) -> None:
-    if unpacked_bytes > MAX_EXPANSION * packed_bytes + EXPANSION_ALLOWANCE_BYTES:
-        raise BadFile(
-            f"it unpacks to over {MAX_EXPANSION} times its size; if that is right, import it as plain text"
-        )
+def gunzip(packed: ByteStream) -> ByteStream:
+    """The stream's content if it is gzipped, or else the stream itself."""
+    if not packed.head.startswith(b"\x1f\x8b"):
+        return packed
+    file = gzip.GzipFile(fileobj=cast(BinaryIO, packed))
+    return ByteStream(file.read1, lambda unpacked: check_expansion(unpacked.count, packed.count))
 
 
 def is_address(name: str) -> bool:
@@ -86,22 +84,18 @@ def can_reopen(name: str) -> bool:
 
 
 @contextmanager
-def open_source(name: str, progress: Progress) -> Iterator[Stream | Archive]:
+def open_source(name: str, progress: Progress) -> Iterator[ByteStream | Archive]:
     """The content of a source, unpacked, or the archive if it is a workbook. Raises `BadFile`."""
     with ExitStack() as stack:
         file, size = _download(name, stack) if is_address(name) else _open_local(name, stack)
 
-        def watch_packed(count: int, ended: bool) -> None:
-            if ended and size and count < size:
-                raise Damaged(f"it ends after {count:,} of its {size:,} bytes")
-            progress("Reading", count, size)
+        def watch(packed: ByteStream) -> None:
+            if packed.ended and size and packed.count < size:
+                raise Damaged(f"it ends after {packed.count:,} of its {size:,} bytes")
+            progress("Reading", packed.count, size)
 
-        def watch_unpacked(count: int, ended: bool) -> None:
-            check_expansion(count, packed.count)
-
-        stream = packed = Stream(file.read1, watch_packed)
-        if stream.head.startswith(b"\x1f\x8b"):
-            stream = Stream(gzip.GzipFile(fileobj=packed).read1, watch_unpacked)
+        packed = ByteStream(file.read1, watch)
+        stream = gunzip(packed)
         yield _unzip(stream, packed, stack) if stream.head.startswith(b"PK\x03\x04") else stream
 
 
@@ -123,7 +117,7 @@ def _download(address: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | 
     return response, response.length
 
 
-def _unzip(stream: Stream, packed: Stream, stack: ExitStack) -> Stream | Archive:
+def _unzip(stream: ByteStream, packed: ByteStream, stack: ExitStack) -> ByteStream | Archive:
     # A zip file's index is at its end, so it cannot be read as it arrives.
     copy = stack.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
     copy_zip(stream.read, copy)
@@ -134,4 +128,4 @@ def _unzip(stream: Stream, packed: Stream, stack: ExitStack) -> Stream | Archive
         return archive
     if len(names) != 1:
         raise BadFile(f"it is an archive of {len(names)} files; unpack it, or save it as CSV or .xlsx")
-    return Stream(partial(archive.call, read_member, names[0]), lambda count, ended: None)
+    return ByteStream(partial(archive.call, read_member, names[0]))

@@ -6,22 +6,13 @@ from collections.abc import Iterator
 
 from ...limits import MAX_MESSAGE_BYTES
 from ..report import BadFile, Damaged, Report
-from .source import Stream
+from .source import ByteStream
 
 BLOCK_BYTES = 4 << 20
 READ_BYTES = 1 << 18
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-# The first accent of a Windows-1252 file may come after any sample that a detector could be shown.
-codecs.register_error("windows-1252", _as_windows_1252)
-
-
-def line_blocks(stream: Stream, encoding: str | None, report: Report) -> Iterator[bytes]:
+def line_blocks(stream: ByteStream, encoding: str | None, report: Report) -> Iterator[bytes]:
     """Blocks of about `BLOCK_BYTES`. Only the last can lack a line end.
 
     If the stream is damaged, the whole lines before the damage come first, and then `Damaged` is raised.
@@ -54,7 +45,7 @@ def _end_of_lines(pending: bytearray, start: int) -> int:
     return pending.rfind(b"\n", start, limit) + 1 or pending.rfind(b"\r", start, limit - 1) + 1
 
 
-def _pieces(stream: Stream, encoding: str) -> Iterator[bytes]:
+def _pieces(stream: ByteStream, encoding: str) -> Iterator[bytes]:
     pieces = iter(lambda: stream.read(READ_BYTES), b"")
     if encoding in ("utf-8", "utf-8-sig"):
         yield from pieces
@@ -69,10 +60,21 @@ def _tidy(lines: bytearray, report: Report) -> bytes:
     block = bytes(lines).removeprefix(codecs.BOM_UTF8)
     if b"\n" not in block:
         block = block.replace(b"\r", b"\n")
-    try:
-        if not block.isascii():
-            block.decode()
-    except UnicodeDecodeError:
-        report.note("Text that is not UTF-8 was read as Windows-1252; --encoding names another encoding.")
-        return block.decode(errors="windows-1252").encode()
-    return block
+    return _to_utf8(block, report)
+
+
+def _to_utf8(text: bytes, report: Report) -> bytes:
+    if text.isascii():
+        return text
+    # It takes 13 ms to load, and ASCII text does not need it.
+    from charset_normalizer import from_bytes
+
+    # With a larger sample to judge, it takes valid UTF-8 that has many symbols for Windows-1252.
+    match = from_bytes(text, steps=1, chunk_size=1, threshold=1.0, cp_isolation=["utf_8", "cp1252"]).best()
+    if match and match.encoding == "utf_8":
+        return text
+    report.note("Text that is not UTF-8 was read as Windows-1252; --encoding names another encoding.")
+    # One stray byte must not spoil the UTF-8 in the other lines.
+    if not text.decode(errors="ignore").isascii() and len(lines := text.splitlines(keepends=True)) > 1:
+        return b"".join(_to_utf8(line, report) for line in lines)
+    return text.decode("cp1252", "replace").encode()

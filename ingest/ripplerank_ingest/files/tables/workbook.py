@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from ..opening import sheets
-from ..opening.source import Progress, check_expansion
+from ..opening.source import Progress
 from ..opening.zip_file import Archive
 from ..options import Options
-from ..recognising.layout import HEAD_ROWS, Layout, find_layout
+from ..recognising.layout import HEAD_ROWS, find_layout
 from ..report import Report, quote
 from .delimited import Table
 from .rows import Batch
@@ -16,19 +16,15 @@ def read_workbook(archive: Archive, options: Options, report: Report, progress: 
     """Recognise the first sheet that is a table, or the one asked for. Raises `BadFile`."""
     archive.call(sheets.check_size, archive.packed_bytes)
     heads = archive.call(sheets.read_heads, options.sheet, HEAD_ROWS)
-    title, layout = find_layout({title: head.rows for title, head in heads.items()}, options)
-    if others := [quote(other) for other, head in heads.items() if other != title and head.rows]:
+    title, layout = find_layout(heads, options)
+    if others := [quote(other) for other, rows in heads.items() if other != title and rows]:
         report.note(f"Sheet {quote(title)} was read, and not {', '.join(others)}; --sheet names another.")
-    return Table(layout, _batches(archive, title, heads[title].stated_rows, layout, report, progress))
 
-
-def _batches(
-    archive: Archive, title: str, total: int | None, layout: Layout, report: Report, progress: Progress
-) -> Iterator[Batch]:
-    chars = 0
-    for rows in archive.iterate(sheets.read_rows, title, layout.rows_before, list(layout.columns.values())):
-        # A workbook stores a string once, however many cells hold it.
-        check_expansion(chars := chars + rows.chars, archive.packed_bytes)
+    def batches() -> Iterator[Batch]:
         places = {role: place for place, role in enumerate(layout.columns)}
-        yield Batch.of_rows(rows.numbers, rows.cells, places, layout, report)
-        progress("Reading", rows.numbers[-1], total)
+        wanted = title, layout.rows_before, list(layout.columns.values())
+        for numbers, rows, height in archive.iterate(sheets.read_rows, archive.packed_bytes, *wanted):
+            yield Batch.of_rows(numbers, rows, places, layout, report)
+            progress("Reading", numbers[-1], height)
+
+    return Table(layout, batches())
