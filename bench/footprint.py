@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ripplerank_cli.api import Api, ApiError
 from ripplerank_ingest.events import encode_events
 from ripplerank_scorer.protocol import VIEW
+from ripplerank_server.client import Api, ApiError
 from ripplerank_server.folder import read_note
 
 from .figures import Figure, Scale

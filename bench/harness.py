@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from ripplerank_cli.api import Api
 from ripplerank_cli.connection import connect
 from ripplerank_ingest.events import Event
 from ripplerank_scorer.index import Index
 from ripplerank_scorer.queries.verify import Nothing, verify
 from ripplerank_scorer.runtime.warm import compile_once
+from ripplerank_server.client import Api
 from ripplerank_server.folder import read_note
 
 from .figures import Scale

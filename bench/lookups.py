@@ -17,8 +17,8 @@ from statistics import median, quantiles
 from time import perf_counter
 from urllib.parse import quote, urlsplit
 
-from ripplerank_cli.api import Api
 from ripplerank_ingest.events import encode_events
+from ripplerank_server.client import Api
 
 from .figures import Figure, Scale, seconds
 from .harness import RIPPLERANK, check_exact, generated, serving

@@ -9,9 +9,9 @@ from time import perf_counter
 
 import aiohttp
 
-from ripplerank_cli.api import Api
 from ripplerank_ingest import events as ev
 from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
+from ripplerank_server.client import Api
 
 from .figures import Figure, Scale, seconds
 from .harness import check_exact, generated, serving

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from ripplerank_cli.api import Api
 from ripplerank_ingest import events as ev
 from ripplerank_scorer.index import Index
+from ripplerank_server.client import Api
 
 from .figures import Figure, Scale, seconds
 from .harness import build_index, check_exact, serving

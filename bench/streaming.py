@@ -17,9 +17,9 @@ from typing import Any
 import aiohttp
 from kafka import KafkaConsumer, TopicPartition
 
-from ripplerank_cli.api import Api
 from ripplerank_ingest import events as ev
 from ripplerank_ingest.kafka.producer import Producer
+from ripplerank_server.client import Api
 from tests.support.broker import Broker
 
 from .figures import Figure, Scale, seconds

@@ -17,8 +17,8 @@ import platformdirs
 from ripplerank_scorer.errors import CannotRun
 from ripplerank_scorer.store.manifest import MANIFEST
 from ripplerank_server import folder
+from ripplerank_server.client import Api, ApiError
 
-from .api import Api, ApiError
 from .output import was_typed
 
 CLIENTS_LOCK = "clients.lock"

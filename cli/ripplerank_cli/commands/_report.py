@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from ..api import Api
+from ripplerank_server.client import Api
+
 from ..connection import with_api
 from ..output import Form, Row, form_options, print_rows, printable
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..api import Api
+from ripplerank_server.client import Api
+
 from ..connection import with_stored_api
 from ..saving import STANDARD_OUTPUT, save
 

@@ -10,8 +10,8 @@ import click
 
 from ripplerank_ingest.crawl.settings import Settings, Within
 from ripplerank_ingest.crawl.summary import Summary
+from ripplerank_server.client import Api
 
-from ..api import Api
 from ..connection import with_api
 from ..output import Form, Row, form_options, print_rows, printable, progress
 

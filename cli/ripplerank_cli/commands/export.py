@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from ripplerank_scorer.store.manifest import DEFAULT_ASSUMED_LINKS
+from ripplerank_server.client import Api
 
-from ..api import Api
 from ..connection import with_stored_api
 from ..output import Form, csv_parts, form_options, printable
 from ..saving import STANDARD_OUTPUT, save

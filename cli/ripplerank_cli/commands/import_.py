@@ -10,8 +10,8 @@ import msgspec
 from ripplerank_ingest.files.options import DEFAULT_TOP, DateOrder, Options
 from ripplerank_ingest.files.recognising.formats import ROLES
 from ripplerank_ingest.files.report import Report, Tally
+from ripplerank_server.client import Api
 
-from ..api import Api
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable, progress
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ..api import Api
+from ripplerank_server.client import Api
+
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
 from ._report import typed_urls

@@ -1,6 +1,7 @@
 import click
 
-from ..api import Api
+from ripplerank_server.client import Api
+
 from ..connection import with_api
 from ..output import Form, Row, form_options, print_rows
 from ._report import say, site_option, strength, subject

@@ -1,6 +1,7 @@
 import click
 
-from ..api import Api
+from ripplerank_server.client import Api
+
 from ..connection import with_stored_api
 from ..output import Form, form_options, print_rows, progress
 

@@ -4,8 +4,8 @@ import click
 
 from ripplerank_ingest import events as ev
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
+from ripplerank_server.client import Api
 
-from ..api import Api
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
 from ._report import as_text, print_export, say

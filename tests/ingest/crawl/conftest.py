@@ -2,10 +2,10 @@ from itertools import count
 
 import pytest
 
-from ripplerank_cli.api import Api
 from ripplerank_ingest.crawl import crawler
 from ripplerank_ingest.crawl.settings import Settings
 from ripplerank_ingest.identity import default_identity
+from ripplerank_server.client import Api
 from tests.ingest.crawl.sites import Hosts, Site
 from tests.support.service import Service
 

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from ripplerank_cli.api import Api
 from ripplerank_ingest.files.importer import Importer
 from ripplerank_ingest.files.opening import text
 from ripplerank_ingest.files.options import Options
 from ripplerank_ingest.forget import forget
 from ripplerank_ingest.identity import default_identity
+from ripplerank_server.client import Api
 from tests.support.service import Service
 
 
