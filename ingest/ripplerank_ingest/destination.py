@@ -1,6 +1,6 @@
 """What the crawler and the importers need from the index that they fill."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Protocol
 
 import msgspec
@@ -34,6 +34,9 @@ class Destination(Protocol):
 
     def pages(self, urls: Sequence[str]) -> list[KnownPage | None]:
         """The pages at these addresses, in order, with None for a page that the index does not know."""
+
+    def changes(self) -> Mapping[str, int]:
+        """Return the index's `links_added` and `links_removed` since it started."""
 
     def site_pages(self, site: str) -> Iterator[str]:
         """The address of every page of the site's domain that the index knows."""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from ripplerank_ingest.files.options import Options
 from ripplerank_scorer.errors import Refused
 from ripplerank_server.folder import Running
 from ripplerank_server.routes import upload
@@ -51,5 +52,16 @@ def test_an_import_is_ended_at_its_time_limit(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         running = Running(f"http://127.0.0.1:{silent.getsockname()[1]}", "token", os.getpid())
         with pytest.raises(Refused, match="stopped after 1 second"):
-            asyncio.run(upload.run_import(workbook(), [], running))
+            asyncio.run(upload.run_import(workbook(), Options(), running))
     assert set(descendants(os.getpid())) <= before
+
+
+def test_an_import_that_cannot_reach_the_service_is_refused_with_the_cause():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        running = Running(f"http://127.0.0.1:{closed.getsockname()[1]}", "token", os.getpid())
+        with pytest.raises(Refused, match=r"^cannot talk to") as refusal:
+            asyncio.run(
+                upload.run_import(b'{"type":"page_deleted","url":"https://a.example/"}', Options(), running)
+            )
+    assert refusal.value.status == 503

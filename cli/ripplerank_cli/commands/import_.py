@@ -1,5 +1,3 @@
-import gc
-import signal
 import sys
 from collections.abc import Iterator
 from typing import Any, get_args
@@ -114,28 +112,22 @@ def command(api: Api, form: Form, files: tuple[str, ...], **options: Any) -> Non
 def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[Report]:
     """Each file's bar is gone by the time its report is printed."""
     # Listing the commands should not wait for the readers to load.
-    from ripplerank_ingest.files.importer import Importer
+    from ripplerank_ingest.files.importer import Importer, NoTemporaryFile, prepare_process
     from ripplerank_ingest.identity import default_identity
 
     def show(stage: str, done: int, total: int | None) -> None:
         share = f" {min(done / total, 1):4.0%}" if total else ""
         display.update(bar, description=stage + share, completed=done, total=total and total + 1)
 
-    # Rows make many objects and no cycles, and the threads that talk to the index must not wait 5 ms for each turn.
-    gc.set_threshold(200_000)
-    sys.setswitchinterval(0.0005)
-    # Unwinding ends the process that reads a zip file, and deletes the file's temporary copy.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    reports = Importer(api, api.changes, default_identity(), options, show).run(files)
+    prepare_process()
+    reports = Importer(api, default_identity(), options, show).run(files)
     while True:
         with progress("none") as display:
             bar = display.add_task("Reading", total=None)
             try:
                 report = next(reports, None)
-            except OSError as error:
-                raise click.ClickException(
-                    f"cannot write a temporary file: {error.strerror}; set TMPDIR to a folder with room"
-                ) from None
+            except NoTemporaryFile as error:
+                raise click.ClickException(str(error)) from None
         if report is None:
             return
         yield report

@@ -4,7 +4,10 @@ The readers of tables are imported when a table turns up: Arrow takes longer to 
 events takes to import.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import gc
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -28,11 +31,22 @@ if TYPE_CHECKING:
 Lines = Callable[[Sender], Iterator[tuple[bytes, range]]]
 
 
+class NoTemporaryFile(Exception):
+    """A temporary file cannot be written. The message names the cause and the fix."""
+
+
+def prepare_process() -> None:
+    """Tune a process whose only job is to import. Call this on its main thread."""
+    # Rows make many objects and no cycles, and the threads that talk to the index must not wait 5 ms for the GIL.
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(0.0005)
+    # Unwinding the stack ends the process that reads a zip file, and deletes the file's temporary copy.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+
+
 @dataclass(frozen=True)
 class Importer:
     destination: Destination
-    changes: Callable[[], Mapping[str, int]]
-    """The index's `links_added` and `links_removed` so far. Events are counted by the difference."""
     identity: Identity
     options: Options
     progress: Progress = lambda stage, done, total: None
@@ -40,7 +54,7 @@ class Importer:
     def run(self, names: Sequence[str]) -> Iterator[Report]:
         """Import the sources in order, until one fails. Each is visible by the time its report comes.
 
-        If one that can be read twice is not recognised, none is imported.
+        If one that can be read twice is not recognised, none is imported. Raises `NoTemporaryFile`.
         """
         for name in filter(can_reopen, names[1:]):
             if (report := self._attempt(name, check_only=True)).error:
@@ -63,6 +77,10 @@ class Importer:
             report.error = f"{error}, so nothing was imported from it; export or download it again"
         except BadFile as error:
             report.error = str(error)
+        except OSError as error:
+            raise NoTemporaryFile(
+                f"cannot write a temporary file: {error.strerror}; set TMPDIR to a folder with room"
+            ) from None
         return report
 
     def _recognise(self, content: ByteStream | Archive, report: Report) -> Callable[[], None]:
@@ -108,10 +126,10 @@ class Importer:
             yield rehearsal.send_lines
             rehearsal.play()
         else:
-            before = self.changes()
+            before = self.destination.changes()
             yield sender.send_lines
             sender.finish()
-            after = self.changes()
+            after = self.destination.changes()
             report.links_added = after["links_added"] - before["links_added"]
             report.links_removed = after["links_removed"] - before["links_removed"]
 

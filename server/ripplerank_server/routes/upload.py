@@ -1,7 +1,7 @@
-"""Importing a file that was dropped on the explorer.
+"""Imports a file that was dropped on the explorer.
 
-It is piped to `ripplerank import`, which calls back like any client. In a process of its own the reading
-holds up no lookup, and its memory is given back.
+The importer runs in a child process, and calls the API like any client. That way it holds up no lookup, and its
+memory is given back.
 """
 
 import asyncio
@@ -11,23 +11,22 @@ import subprocess
 import sys
 import tempfile
 from subprocess import PIPE
-from typing import get_args
+from typing import cast, get_args
 
 import msgspec
 from aiohttp import web
 
-from ripplerank_ingest.files.options import DateOrder
+from ripplerank_ingest.files.options import DateOrder, Options
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
 from ripplerank_scorer.errors import Refused
 
-from .. import folder
+from .. import folder, upload_process
 from ..access import Right
 from ..node import Node
 from ..routing import json_response, route
 
 MAX_IMPORT_SECONDS = 600
 _GRACE_SECONDS = 2
-_IMPORT = (sys.executable, "-P", "-m", "ripplerank_cli", "import", "--json", "-")
 # An import counts its links by the change in the index's counters, and may take much memory.
 _one_at_a_time = asyncio.Lock()
 
@@ -45,29 +44,23 @@ async def upload(node: Node, request: web.BaseRequest) -> web.Response:
         return json_response(await run_import(content, options, running))
 
 
-def _options(node: Node, request: web.BaseRequest) -> list[str]:
+def _options(node: Node, request: web.BaseRequest) -> Options:
     identity, _ = node.opened()
-    options = []
-    if target := request.query.get("target"):
-        options.append(f"--target={identity.typed(target).url}")
-    if dates := request.query.get("dates"):
-        if dates not in get_args(DateOrder):
-            raise Refused(f"`dates` is {' or '.join(get_args(DateOrder))}")
-        options.append(f"--dates={dates}")
-    return options
+    target = identity.typed(text).url if (text := request.query.get("target")) else None
+    dates = request.query.get("dates") or None
+    if dates and dates not in get_args(DateOrder):
+        raise Refused(f"`dates` is {' or '.join(get_args(DateOrder))}")
+    return Options(target=target, dates=cast(DateOrder | None, dates))
 
 
-async def run_import(content: bytes, options: list[str], running: folder.Running) -> dict[str, object]:
-    """The command is ended at the time limit, and when this is cancelled, as it is when the service stops."""
-    # Every option is also a variable, and one left in the server's environment must not steer an import.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RIPPLERANK_")}
-    environment |= {"RIPPLERANK_SERVER": running.url, "RIPPLERANK_TOKEN": running.token}
-    # A command that has to be killed cannot delete its own temporary files.
+async def run_import(content: bytes, options: Options, running: folder.Running) -> dict[str, object]:
+    """Return the report. The child is ended at the time limit, and when this is cancelled by a stopping service."""
+    job = msgspec.json.encode(upload_process.UploadJob(running.url, running.token, options)).decode()
+    # A child that has to be killed cannot delete its own temporary files.
     with tempfile.TemporaryDirectory() as scratch:
-        environment["TMPDIR"] = scratch
-        process = subprocess.Popen(
-            [*_IMPORT, *options], stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment
-        )
+        command = [sys.executable, "-P", "-m", upload_process.__name__]
+        environment = os.environ | {upload_process.JOB_VARIABLE: job, "TMPDIR": scratch}
+        process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment)
         try:
             output, errors = await asyncio.wait_for(
                 asyncio.to_thread(process.communicate, content), MAX_IMPORT_SECONDS
@@ -82,7 +75,7 @@ async def run_import(content: bytes, options: list[str], running: folder.Running
             # A stopping service cancels this a second time, and then waits for its threads.
             await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, _end, process))
     if not output:
-        cause = errors.decode().strip().rpartition("\n")[2].removeprefix("Error: ")
+        cause = errors.decode().strip().rpartition("\n")[2]
         raise Refused(cause or "the import was stopped; try `ripplerank import FILE`", 503)
     report = msgspec.json.decode(output, type=dict[str, object])
     del report["file"]
@@ -90,7 +83,7 @@ async def run_import(content: bytes, options: list[str], running: folder.Running
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """SIGTERM comes first, since only the command can end its own child, which is in another process group."""
+    """Send SIGTERM first, since only the importer can end its own child, which is in another process group."""
     process.terminate()
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(_GRACE_SECONDS)

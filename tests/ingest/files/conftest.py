@@ -39,9 +39,7 @@ class Index:
         if not isinstance(content, Path):
             self._file.write_bytes(content.encode() if isinstance(content, str) else content)
         path = content if isinstance(content, Path) else self._file
-        [report] = Importer(self.api, self.api.changes, default_identity(), Options(**options)).run(
-            [str(path)]
-        )
+        [report] = Importer(self.api, default_identity(), Options(**options)).run([str(path)])
         return report
 
 
