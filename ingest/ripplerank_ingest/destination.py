@@ -1,4 +1,4 @@
-"""What the crawler and the importers need from the index that they fill."""
+"""Describes what the crawler and the importer need from the index that they fill."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Protocol
@@ -14,13 +14,18 @@ class KnownPage(msgspec.Struct, gc=False, omit_defaults=True):
     """A page as the index holds it now."""
 
     url: str
-    """The spelling that the page was last crawled with, or else first seen with."""
+    """This is the URL variant that the page was last crawled with, or else first seen with."""
     status: Status
     redirects_to: str | None
     links: list[str]
-    """The targets of its links, as the index spells them. A redirect has none."""
+    """These are the targets of its links, in the URL variants that the index stores. A redirect has none."""
     dead_end: bool = False
     """It was crawled and has no links, unlike a page whose links are not known."""
+
+
+def targets_of(page: KnownPage | None) -> list[str]:
+    """Return where a page leads. A redirect counts as a link, as it does in the index."""
+    return [] if page is None else [page.redirects_to] if page.redirects_to else page.links
 
 
 class Destination(Protocol):
@@ -33,13 +38,13 @@ class Destination(Protocol):
         """
 
     def pages(self, urls: Sequence[str]) -> list[KnownPage | None]:
-        """The pages at these addresses, in order, with None for a page that the index does not know."""
+        """Return the pages at these addresses, in order, with None for a page that the index does not know."""
 
     def changes(self) -> Mapping[str, int]:
         """Return the index's `links_added` and `links_removed` since it started."""
 
     def site_pages(self, site: str) -> Iterator[str]:
-        """The address of every page of the site's domain that the index knows."""
+        """Yield the address of every page of the site's domain that the index knows."""
 
     def site_events(self, site: str) -> Iterator[Event]:
-        """The events that rebuild the site: its baseline, its pages and links, and the links into it."""
+        """Yield the events that rebuild the site: its baseline, its pages and links, and the links into it."""

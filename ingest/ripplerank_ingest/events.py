@@ -1,4 +1,4 @@
-"""The events, and their JSON Lines form."""
+"""Defines the events, and reads and writes them as JSON Lines."""
 
 import codecs
 import contextlib
@@ -17,7 +17,7 @@ from .nesting import TOO_DEEP, is_too_deep
 SECONDS_PER_DAY = 86_400
 PART_BYTES = 1 << 20
 """Events take many times the memory of their text, so about this much of it is worked on at a time."""
-_SHORTEST_EVENT_BYTES = len('{"type":"page_deleted","url":""}')
+_MIN_EVENT_BYTES = len('{"type":"page_deleted","url":""}')
 _UNFOLLOWED = re.compile(r"(?<![^\s,])(?:nofollow|ugc|sponsored)(?![^\s,])", re.IGNORECASE | re.ASCII)
 
 
@@ -73,7 +73,7 @@ class SiteForgotten(_Event, tag="site_forgotten"):
 
 
 GraphEvent = LinkAdded | LinkRemoved | PageCrawled | PageRedirected | PageDeleted | DomainBaseline
-"""The events that change only links and baselines, and so can be tried and taken back."""
+"""These events change only links and baselines, so they can be tried and undone."""
 Event = GraphEvent | SiteForgotten
 
 
@@ -85,13 +85,13 @@ class Reject(msgspec.Struct, frozen=True):
 
 
 class Decoded(msgspec.Struct):
-    """The events of some JSON Lines, the line that each stood on, and the lines that held no event."""
+    """Holds the events of some JSON Lines, their line numbers, and the rejected lines."""
 
     events: list[Event]
     lines: Sequence[int]
     rejected: list[Reject]
     unlisted: int = 0
-    """Malformed lines beyond those that `rejected` has room for."""
+    """This many more lines were malformed than `rejected` has room for."""
     size_bytes: int = 0
     line_ends: int = 0
 
@@ -101,7 +101,7 @@ class _Blank(msgspec.Struct, gc=False):
 
 
 class _LinkCount(msgspec.Struct):
-    """A list's length is checked only once it is built, which takes far less memory without the items' fields."""
+    """Checks the number of links cheaply. msgspec builds a whole list first, so the items here have no fields."""
 
     links: Annotated[list[_Blank], msgspec.Meta(max_length=MAX_LINKS_PER_PAGE)] = []
 
@@ -112,7 +112,7 @@ _UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def decode_in_parts(data: bytes) -> Iterator[Decoded]:
-    """`decode_events`, about `PART_BYTES` at a time. Lines and the room for rejects count through all parts."""
+    """Run `decode_events` on about `PART_BYTES` at a time. Line numbers and the limit on rejects span all parts."""
     start, first_line, room = 0, 1, MAX_LISTED_REJECTS
     while start < len(data):
         end = data.find(b"\n", start + PART_BYTES) + 1 or len(data)
@@ -126,7 +126,7 @@ def decode_events(data: bytes, first_line: int = 1, max_listed: int = MAX_LISTED
     Addresses are not looked at here: `source_domain` checks them.
     """
     line_ends = data.count(b"\n")
-    if line_ends * _SHORTEST_EVENT_BYTES <= len(data):
+    if line_ends * _MIN_EVENT_BYTES <= len(data):
         lines = data.split(b"\n")
         if not lines[-1]:
             lines.pop()
@@ -138,7 +138,7 @@ def decode_events(data: bytes, first_line: int = 1, max_listed: int = MAX_LISTED
     for number, line in enumerate(io.BytesIO(data), first_line):
         if not (line := line.removeprefix(codecs.BOM_UTF8).strip()):
             continue
-        if len(rejected) >= max_listed and len(line) < _SHORTEST_EVENT_BYTES:
+        if len(rejected) >= max_listed and len(line) < _MIN_EVENT_BYTES:
             unlisted += 1
             continue
         try:
@@ -167,7 +167,7 @@ def encode_events(events: Iterable[Event]) -> bytes:
 
 
 def source_domain(event: Event, identity: Identity) -> str:
-    """The domain whose partition an event belongs on. Raises `BadEvent` if one of its addresses is bad."""
+    """Return the domain whose partition an event belongs on. Raises `BadEvent` if one of its addresses is bad."""
     try:
         if isinstance(event, DomainBaseline):
             return identity.domain(event.domain)
@@ -182,12 +182,12 @@ def source_domain(event: Event, identity: Identity) -> str:
 
 
 def is_followed(rel: str | None) -> bool:
-    """Whether a link with this `rel` attribute passes strength."""
+    """Return whether a link with this `rel` attribute passes strength."""
     return not (rel and _UNFOLLOWED.search(rel))
 
 
 def shortened_rel(rel: str) -> str:
-    """A `rel` within the limit that means the same: the words that make a link unfollowed go first."""
+    """Cut a `rel` to the limit. The words that make a link unfollowed go first, so that they are kept."""
     if len(rel) <= MAX_ANCHOR_CHARS:
         return rel
     marks = "".join(dict.fromkeys(f"{match[0].lower()} " for match in _UNFOLLOWED.finditer(rel)))
@@ -195,7 +195,7 @@ def shortened_rel(rel: str) -> str:
 
 
 def day_number(at: datetime) -> int:
-    """Days since 1970 in UTC. A time without an offset is taken as UTC."""
+    """Return the days since 1970 in UTC. A time without an offset is taken as UTC."""
     return int((at if at.tzinfo else at.replace(tzinfo=UTC)).timestamp() // SECONDS_PER_DAY)
 
 

@@ -10,7 +10,6 @@ from .events import (
     DomainBaseline,
     Event,
     LinkAdded,
-    LinkRemoved,
     PageCrawled,
     PageDeleted,
     PageRedirected,
@@ -23,9 +22,9 @@ from .identity import Identity
 class Forgotten(msgspec.Struct):
     domain: str
     pages: int = 0
-    """Those that were crawled, redirect or are gone. The others are known only by their links."""
+    """This counts the pages that were crawled, redirect or are gone, but not those known only from links."""
     links: int = 0
-    """From the site's own pages, redirects included."""
+    """This counts the links and redirects on the site's own pages."""
     backlinks: int = 0
     baseline: float | None = None
 
@@ -46,11 +45,6 @@ def forget(
     ):
         raise BadEvent(rejects[0].error)
     return found
-
-
-def unlink(source: str, target: str) -> list[Event]:
-    """Events that take away a redirect or a deletion. `link_removed` alone would leave either standing."""
-    return [LinkAdded(source, target), LinkRemoved(source, target)]
 
 
 def _count(event: Event, found: Forgotten, identity: Identity) -> None:

@@ -1,4 +1,4 @@
-"""What makes two URLs the same page, and which domain a page belongs to."""
+"""Decides which URLs are the same page, and which domain a page belongs to."""
 
 import re
 from functools import cache, lru_cache
@@ -12,7 +12,7 @@ import publicsuffixlist
 from .limits import MAX_URL_BYTES
 
 _TRACKING = re.compile(r"(?:utm_[^=]*|gclid|gbraid|wbraid|fbclid|msclkid|srsltid|mc_cid|mc_eid)(?:=|$)")
-# An escape behind a stray "%" is left escaped: undoing it would spell a new escape, and so another page.
+# An escape behind a stray "%" is left escaped: undoing it would form a new escape, and so another page.
 _ESCAPE = re.compile(r"(%[0-9A-Fa-f]?)?%([0-9A-Fa-f]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _IP_ADDRESS = re.compile(r"\[.*\]|[0-9.]+")
@@ -20,35 +20,35 @@ _IP_ADDRESS = re.compile(r"\[.*\]|[0-9.]+")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
 _WRITTEN_HOST = re.compile(r"[^:]*:[/\\\t\r\n]*+(?:[^/\\?#]*@)?([^/\\?#]*)")
 _MAX_HOST_CHARS = 512
-_LONGEST_PLAIN_ORIGIN = 100
+_MAX_CACHED_ORIGIN_CHARS = 100
 # The parser leaves such a path as it is, unless it has a segment of dots. So only the origin needs parsing,
 # and that is remembered.
 _PLAIN = re.compile(r"(https?://[a-z0-9.:-]{1,92})(/[A-Za-z0-9_~!$&()*+,;=:@/.?%#-]{0,8000})")
-# Nor does it change such a host: no Punycode to check, and no number at the end to read as an IP address.
+# The parser also leaves such a host as it is, since it has no Punycode and does not end in a number.
 _PLAIN_HOST = re.compile(r"(?!.*xn--)(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{1,63}")
 
 
 class BadUrl(ValueError):
-    """The text is no web address. The message quotes it, so it must not reach a log."""
+    """The text is not a web address. The message quotes it, so it must not reach a log."""
 
 
 class Page(msgspec.Struct, frozen=True, gc=False):
-    """A page's identity, and a way to open it."""
+    """Holds a page's identity, and a URL that opens it."""
 
     key: str
-    """Equal for all spellings of one page, and for no other page: `shop.example/a?b=1`."""
+    """All URL variants of a page, and no other page, have this key: `shop.example/a?b=1`."""
     domain: str
     url: str
-    """The key behind the scheme and `www.` that the page was seen with. It identifies as this same page."""
+    """This is the key with the scheme and `www.` that the page was seen with. It is a URL variant of the page."""
 
     @property
     def host(self) -> str:
-        """The host and port, which all URL variants of the page share."""
+        """Return the host and port, which all URL variants of the page share."""
         return self.key[: self.key.index("/")]
 
     @property
     def prefix(self) -> str:
-        """The scheme and `www.` of this URL variant."""
+        """Return the scheme and `www.` of this URL variant."""
         return self.url[: -len(self.key)]
 
 
@@ -68,16 +68,16 @@ class Identity:
             href = _parse(url)
             slash = href.index("/", len("https://"))
             origin, path = href[:slash], href[slash:]
-        site = self._site(origin) if len(origin) <= _LONGEST_PLAIN_ORIGIN else self._split_origin(origin)
+        site = self._site(origin) if len(origin) <= _MAX_CACHED_ORIGIN_CHARS else self._split_origin(origin)
         if site is None:
             raise BadUrl(f"{_quote(url)} has no valid host name")
         prefix, host, domain = site
         if "#" in path:
             path = path[: path.index("#")]
         if "%" in path:
-            path = _ESCAPE.sub(_tidy_escape, path)
+            path = _ESCAPE.sub(_normalise_escape, path)
         if "?" in path:
-            path = _tidy_query(path)
+            path = _normalise_query(path)
         key = host + path
         return Page(key, domain, prefix + key)
 
@@ -86,11 +86,11 @@ class Identity:
         return self.page(with_scheme(text))
 
     def domain(self, text: str) -> str:
-        """The domain of a host name or an address, as people type it."""
+        """Return the domain of a host name or an address, as people type it."""
         return self._registrable(text) if _PLAIN_HOST.fullmatch(text) else self.typed(text).domain
 
     def whole_domain(self, text: str) -> str:
-        """Like `domain`, but refuses a subdomain or a page: whoever names one does not mean all of the site."""
+        """Return the domain, but refuse a subdomain or a page, since whoever names one does not mean the whole site."""
         page = self.typed(text)
         host, _, path = page.key.partition("/")
         if path or not host.startswith(page.domain) or host[len(page.domain) :][:1] not in ("", ":"):
@@ -98,7 +98,7 @@ class Identity:
         return page.domain
 
     def is_under_private_suffix(self, domain: str) -> bool:
-        """Whether the domain is one tenant of a platform, such as `a.github.io`."""
+        """Return whether the domain is one tenant of a platform, such as `a.github.io`."""
         return bool(_icann_suffixes().privatesuffix(domain) not in (domain, None))
 
     def _registrable(self, host: str) -> str:
@@ -115,7 +115,7 @@ class Identity:
         host, colon, port = authority.rpartition(":")
         if not colon or port.endswith("]"):
             host, colon, port = authority, "", ""
-        # Without one of two final dots, a name would be a spelling of yet another host.
+        # Removing one of two final dots would give a URL variant of a different host.
         if host != "." and not host.endswith(".."):
             host = host.removesuffix(".")
         domain = host if _IP_ADDRESS.fullmatch(host) else self._registrable(host)
@@ -124,7 +124,7 @@ class Identity:
 
 
 def _parse(url: str) -> str:
-    """The URL as a browser would write it."""
+    """Return the URL as a browser would write it."""
     if _MAX_HOST_CHARS < len(url) <= MAX_URL_BYTES and (written := _WRITTEN_HOST.match(url)):
         host = unquote(written[1])
         # Converting a name to Punycode takes quadratic time, and the DNS ends at half this length.
@@ -150,13 +150,13 @@ def with_scheme(text: str) -> str:
 
 
 def bundled_suffix_list() -> str:
-    """The Public Suffix List that is installed, which a new store adopts for good."""
+    """Return the Public Suffix List that is installed, which a new store adopts for good."""
     return Path(publicsuffixlist.PSLFILE).read_text(encoding="utf-8")
 
 
 @cache
 def default_identity() -> Identity:
-    """The identity under the installed suffix list, for code that has no store at hand."""
+    """Return the identity under the installed suffix list, for code that has no store at hand."""
     return Identity(bundled_suffix_list())
 
 
@@ -170,14 +170,14 @@ def _icann_suffixes() -> publicsuffixlist.PublicSuffixList:
     return publicsuffixlist.PublicSuffixList(only_icann=True)
 
 
-def _tidy_escape(match: re.Match[str]) -> str:
+def _normalise_escape(match: re.Match[str]) -> str:
     character = chr(int(match[2], 16))
     if match[1] is None and _UNRESERVED.match(character):
         return character
     return match[0][:-2] + match[2].upper()
 
 
-def _tidy_query(path: str) -> str:
+def _normalise_query(path: str) -> str:
     path, _, query = path.partition("?")
     kept = [parameter for parameter in query.split("&") if parameter and not _TRACKING.match(parameter)]
     return f"{path}?{'&'.join(kept)}" if kept else path

@@ -1,4 +1,4 @@
-"""The stated limits on input."""
+"""These are the limits on input that the manual states."""
 
 MAX_URL_BYTES = 8 * 1024
 MAX_ANCHOR_CHARS = 256

@@ -15,8 +15,8 @@ from ripplerank_ingest.events import Event, Reject
 from ripplerank_scorer.errors import CannotRun
 
 _CONNECT_S = 10
-_PATIENCE_S = 120
-_PAGES_A_REQUEST = 2000
+_MAX_BUSY_WAIT_S = 120
+_PAGES_PER_REQUEST = 2000
 _PART_BYTES = 1 << 20
 
 
@@ -28,7 +28,7 @@ class ApiError(CannotRun):
         self.status = status
 
 
-class _Receipt(msgspec.Struct):
+class _Rejections(msgspec.Struct):
     rejected: list[Reject]
 
 
@@ -57,11 +57,11 @@ class Api:
         return self._json("GET", path, params, None)
 
     def post(self, path: str, body: Any = None, /, **params: Any) -> Any:
-        """`body` is bytes, or a value to send as JSON."""
+        """Make a POST request. `body` is bytes, or a value to send as JSON."""
         return self._json("POST", path, params, body)
 
     def parts(self, path: str, body: Any = None, /, **params: Any) -> Iterator[bytes]:
-        """A streamed answer. With a body the request is a POST."""
+        """Yield a streamed answer. With a body the request is a POST."""
         with self._request("GET" if body is None else "POST", path, params, body) as response:
             while part := response.read1(_PART_BYTES):
                 yield part
@@ -69,29 +69,29 @@ class Api:
                 raise http.client.IncompleteRead(b"")
 
     def blocks(self, path: str, body: Any = None, /, **params: Any) -> Iterator[bytes]:
-        """A streamed answer, in parts that are whole lines."""
+        """Yield a streamed answer, in parts that are whole lines."""
         rest = b""
         for part in self.parts(path, body, **params):
             whole, end, rest = (rest + part).rpartition(b"\n")
             yield whole + end
 
     def lines(self, path: str, body: Any = None, kind: Any = Any, /, **params: Any) -> Iterator[Any]:
-        """The values of a streamed answer in JSON Lines."""
+        """Yield the values of a streamed answer in JSON Lines."""
         for values in map(msgspec.json.Decoder(kind).decode_lines, self.blocks(path, body, **params)):
             yield from values
 
     def changes(self) -> dict[str, int]:
-        """The links that the index has added and removed since it started."""
+        """Return the links that the index has added and removed since it started."""
         while not (status := self.get("/v1/status"))["loaded"]:
             time.sleep(0.05)
         return {name: status[name] for name in ("links_added", "links_removed")}
 
     def send(self, lines: bytes, *, wait: bool = False) -> list[Reject]:
         with self._request("POST", "/v1/events", {"wait": wait}, lines) as response:
-            return msgspec.json.decode(response.read(), type=_Receipt).rejected
+            return msgspec.json.decode(response.read(), type=_Rejections).rejected
 
     def pages(self, urls: Sequence[str]) -> list[KnownPage | None]:
-        groups = batched(urls, _PAGES_A_REQUEST, strict=False)
+        groups = batched(urls, _PAGES_PER_REQUEST, strict=False)
         return [
             page for group in groups for page in self.lines("/v1/pages", {"urls": group}, KnownPage | None)
         ]
@@ -110,7 +110,7 @@ class Api:
     def _request(
         self, method: str, path: str, params: dict[str, Any], body: Any
     ) -> Iterator[http.client.HTTPResponse]:
-        """A busy server is asked again. Parameters that are None are left out."""
+        """Make a request, and repeat it while the server is busy. Parameters that are None are left out."""
         given = {name: str(value).lower() if type(value) is bool else value for name, value in params.items()}
         query = urlencode(
             {name: value for name, value in given.items() if value is not None}, True, errors="replace"
@@ -118,16 +118,16 @@ class Api:
         target = self._address.path + path + (f"?{query}" if query else "")
         content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
         kind = http.client.HTTPSConnection if self._address.scheme == "https" else http.client.HTTPConnection
-        deadline = time.monotonic() + _PATIENCE_S
+        deadline = time.monotonic() + _MAX_BUSY_WAIT_S
         try:
             while True:
                 with contextlib.closing(
                     kind(self._address.netloc.rpartition("@")[2], timeout=_CONNECT_S)
-                ) as link:
-                    link.connect()
-                    link.sock.settimeout(None)
-                    link.request(method, target, content, self._headers)
-                    response = link.getresponse()
+                ) as connection:
+                    connection.connect()
+                    connection.sock.settimeout(None)
+                    connection.request(method, target, content, self._headers)
+                    response = connection.getresponse()
                     if response.status == 200:
                         yield response
                         return

@@ -13,7 +13,7 @@ identity = default_identity()
 
 
 @pytest.mark.parametrize(
-    "spelling",
+    "variant",
     [
         "http://shop.example/~user?a=%C3%A9",
         "https://www.shop.example/~user?a=%C3%A9",
@@ -22,8 +22,8 @@ identity = default_identity()
         "https://shop.example/~user?&utm_source=x&a=%C3%A9&&gclid=1&fbclid&mc_eid=2",
     ],
 )
-def test_spellings_of_one_page_share_a_key(spelling):
-    assert identity.page(spelling).key == "shop.example/~user?a=%C3%A9"
+def test_url_variants_of_one_page_share_a_key(variant):
+    assert identity.page(variant).key == "shop.example/~user?a=%C3%A9"
 
 
 def test_different_pages_have_different_keys():

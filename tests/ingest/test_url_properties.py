@@ -44,7 +44,7 @@ def test_any_text_is_refused_or_gives_a_bounded_address_that_is_its_own_page(sta
 
 @seeded
 @given(words, words, words)
-def test_spellings_share_a_key_and_other_pages_each_have_their_own(name, path, query):
+def test_url_variants_share_a_key_and_other_pages_each_have_their_own(name, path, query):
     parts = {"host": f"x{name}.example", "path": path, "query": f"q={query}", "upper": path.upper()}
     parts["escaped"] = "".join(f"%{byte:02x}" for byte in path.encode())
     same, other = ({identity.page(form.format_map(parts)).key for form in forms} for forms in (SAME, OTHER))

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from ripplerank_ingest.crawl.settings import Settings, Within
+from ripplerank_ingest.crawl.settings import CrawlSettings, Within
 from ripplerank_ingest.crawl.summary import Summary
 from ripplerank_server.client import Api
 
@@ -17,8 +17,8 @@ from ..output import Form, Row, form_options, print_rows, printable, progress
 
 _Command = Callable[..., None]
 
-_DEFAULT = Settings()
-_URLS_A_REQUEST = 1000
+_DEFAULT = CrawlSettings()
+_URLS_PER_REQUEST = 1000
 _TOP_PAGES = 10
 _EXAMPLES = 5
 _MAX_NOTES = 20
@@ -110,7 +110,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
     from ripplerank_ingest.crawl.crawler import crawl
     from ripplerank_ingest.identity import BadUrl, default_identity
 
-    settings = Settings(obey_robots=not ignore_robots, **options)
+    settings = CrawlSettings(obey_robots=not ignore_robots, **options)
     with progress() as display:
         bar = display.add_task("Crawling")
         told = 0
@@ -149,8 +149,8 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
 
 
 def _ratings(api: Api, urls: list[str]) -> list[Row]:
-    """Best first."""
-    groups = batched(urls, _URLS_A_REQUEST, strict=False)
+    """Return the pages' ratings, the best first."""
+    groups = batched(urls, _URLS_PER_REQUEST, strict=False)
     rows = [row for group in groups for row in api.post("/v1/ratings", {"urls": group})["results"]]
     return sorted(rows, key=lambda row: (-row["ur"], row["url"]))
 

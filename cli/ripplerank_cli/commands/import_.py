@@ -110,7 +110,7 @@ def command(api: Api, form: Form, files: tuple[str, ...], **options: Any) -> Non
 
 
 def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[Report]:
-    """Each file's bar is gone by the time its report is printed."""
+    """Yield each file's report, once its progress bar has been cleared."""
     # Listing the commands should not wait for the readers to load.
     from ripplerank_ingest.files.importer import Importer, NoTemporaryFile, prepare_process
     from ripplerank_ingest.identity import default_identity

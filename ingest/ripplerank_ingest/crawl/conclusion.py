@@ -1,11 +1,11 @@
-"""The end of a crawl: which pages without a working spelling are reported, and which are left alone."""
+"""Ends a crawl by deciding which pages without a working URL variant are reported, and which are left alone."""
 
 from collections.abc import Mapping, Sequence
 
-from ..responses.interpret import Reading, would_wipe
+from ..responses.interpret import PageResult, would_erase_links
 from .outbox import Outbox
 from .scope import Seed
-from .summary import Failure, Summary
+from .summary import FailedPage, Summary
 from .visit import Visit
 
 _REFUSALS = {
@@ -16,14 +16,14 @@ _REFUSALS = {
 
 async def conclude(
     visits: Mapping[str, Visit],
-    pdfs: Sequence[tuple[Visit, Reading]],
+    pdfs: Sequence[tuple[Visit, PageResult]],
     seeds: Sequence[Seed],
     outbox: Outbox,
     summary: Summary,
 ) -> None:
     """Put the redirects and deletions in the outbox, and the failures in the summary.
 
-    They wait until now because any page might still have linked to a spelling that works.
+    They wait until now because any page might still have linked to a URL variant that works.
     """
     causes: dict[str, str] = {}
     verdicts = []
@@ -44,8 +44,8 @@ async def conclude(
 
     pages = await outbox.known([visit.page.url for visit, _ in verdicts])
     for (visit, verdict), known in zip(verdicts, pages, strict=True):
-        if would_wipe(known, visit.answered):
-            causes[visit.page.key] = visit.failure or "the spelling that last worked could not be checked"
+        if would_erase_links(known, visit.answered):
+            causes[visit.page.key] = visit.failure or "the URL variant that last worked could not be checked"
         elif known or verdict.kind == "redirect":
             outbox.put(visit, verdict)
         else:
@@ -53,16 +53,16 @@ async def conclude(
             causes[visit.page.key] = "there is no such page (HTTP 404 or 410)"
 
     pages = await outbox.known([visit.page.url for visit, _ in pdfs])
-    for (visit, reading), known in zip(pdfs, pages, strict=True):
+    for (visit, result), known in zip(pdfs, pages, strict=True):
         # A PDF can hold links, which an import may know of and the crawler cannot read.
         if known and known.links:
             summary.files += 1
         else:
-            outbox.put(visit, reading)
+            outbox.put(visit, result)
 
-    summary.failed += [Failure(visits[key].page.url, cause) for key, cause in causes.items()]
+    summary.failed += [FailedPage(visits[key].page.url, cause) for key, cause in causes.items()]
     for key, page in {seed.page.key: seed.page for seed in seeds}.items():
         if key in causes:
-            summary.missed.append(Failure(page.url, causes[key]))
+            summary.missed.append(FailedPage(page.url, causes[key]))
         elif (visit := visits[key]).skip and not visit.works and not visit.verdict:
-            summary.missed.append(Failure(page.url, _REFUSALS[visit.skip]))
+            summary.missed.append(FailedPage(page.url, _REFUSALS[visit.skip]))

@@ -1,4 +1,4 @@
-"""The crawl: walk the links and sitemaps, check the other pages that the index knows, report what is gone."""
+"""Runs a crawl: follows links and sitemaps, checks the other pages that the index knows, and reports what is gone."""
 
 import asyncio
 import time
@@ -12,9 +12,9 @@ from aiohttp.abc import AbstractResolver
 from ..destination import Destination
 from ..events import PageRedirected
 from ..identity import BadUrl, Identity, Page
-from ..outages.hold import MIN_PAGES, Hold, count_known
-from ..responses.bodies import Unreadable
-from ..responses.interpret import PDF_TYPE, PageEvent, Reading, Response, media_type, read_response
+from ..outages.hold import MIN_PAGES, HeldEvents, count_known
+from ..responses.bodies import BadResponse
+from ..responses.interpret import PDF_TYPE, PageEvent, PageResult, Response, media_type, read_response
 from ..responses.parsers import Parsers
 from .conclusion import conclude
 from .fetch import Fetcher, Unreachable, open_fetcher
@@ -22,21 +22,21 @@ from .frontier import Frontier
 from .guard import PrivateAddress
 from .outbox import Outbox
 from .robots import Disallowed, Robots
-from .scope import Scope, Seed, parse_seed
-from .settings import Settings
+from .scope import CrawlScope, Seed, parse_seed
+from .settings import CrawlSettings
 from .sitemaps import Sitemaps
 from .summary import Summary
 from .visit import Visit
 
 _INTERRUPTED_WAIT_SECONDS = 3
-"""How long a second request for a page may hold up Ctrl-C."""
+"""A second request for a page may hold up Ctrl-C for this long."""
 
 
 def crawl(
     urls: Sequence[str],
     destination: Destination,
     identity: Identity,
-    settings: Settings,
+    settings: CrawlSettings,
     on_progress: Callable[[Summary], None] = lambda summary: None,
     resolver: AbstractResolver | None = None,
 ) -> Summary:
@@ -46,7 +46,7 @@ def crawl(
     whatever the destination raises.
     """
     seeds = [parse_seed(url, identity) for url in urls]
-    scope = Scope(seeds, settings)
+    scope = CrawlScope(seeds, settings)
     known = (identity.page(url) for domain in sorted(scope.domains) for url in destination.site_pages(domain))
     indexed = {page.key: page for page in known if page in scope}
     summary = Summary()
@@ -60,7 +60,7 @@ def crawl(
 
     with (
         Parsers(settings.max_body_bytes) as parsers,
-        Hold(destination.pages, identity) as hold,
+        HeldEvents(destination.pages, identity) as hold,
         asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner,
     ):
         held_domains = set() if settings.accept_loss else _known_domains(indexed.values(), destination)
@@ -68,7 +68,7 @@ def crawl(
 
 
 def _known_domains(indexed: Collection[Page], destination: Destination) -> set[str]:
-    """The domains that have enough in the index to be found down."""
+    """Return the domains with so many known pages that an outage can be detected."""
     urls = defaultdict(list)
     for page in indexed:
         urls[page.domain].append(page.url)
@@ -79,13 +79,13 @@ class _Crawl:
     def __init__(
         self,
         seeds: Sequence[Seed],
-        scope: Scope,
+        scope: CrawlScope,
         indexed: dict[str, Page],
         fetcher: Fetcher,
         parsers: Parsers,
         outbox: Outbox,
         identity: Identity,
-        settings: Settings,
+        settings: CrawlSettings,
         summary: Summary,
         on_progress: Callable[[Summary], None],
     ) -> None:
@@ -105,11 +105,11 @@ class _Crawl:
         self._tasks = asyncio.TaskGroup()
         self._ending = False
         self._working_prefixes: dict[str, str] = {}
-        self._mapped_hosts: set[str] = set()
-        self._pdfs: list[tuple[Visit, Reading]] = []
+        self._hosts_with_sitemaps_read: set[str] = set()
+        self._pdfs: list[tuple[Visit, PageResult]] = []
 
     async def run(self) -> Summary:
-        """Cancelling this, as Ctrl-C does, ends the walk but never a delivery."""
+        """Run the crawl. Cancelling it, as Ctrl-C does, stops the fetching but lets the events be delivered."""
         interrupt = asyncio.get_running_loop().create_future()
         work = asyncio.create_task(self._run_until(interrupt))
         try:
@@ -157,20 +157,20 @@ class _Crawl:
         summary.seconds = time.monotonic() - started
 
     async def _ask_again(self, visit: Visit, interrupt: asyncio.Future[None]) -> PageEvent | None:
-        async def ask() -> Reading:
+        async def ask() -> PageResult:
             return await self._read(await self._fetcher.page(visit.decisive_url))
 
         request = asyncio.create_task(ask())
         await asyncio.wait((request, interrupt), return_when=asyncio.FIRST_COMPLETED)
         try:
             return (await asyncio.wait_for(request, _INTERRUPTED_WAIT_SECONDS)).event
-        except Unreadable, PrivateAddress, TimeoutError:
+        except BadResponse, PrivateAddress, TimeoutError:
             return None
 
     async def _walk(self) -> None:
         async with self._tasks:
             for seed in self._seeds:
-                for url in seed.spellings:
+                for url in seed.variants:
                     self._frontier.offer(self._identity.page(url), url, 0)
             self._dispatch()
         if self._ending or not self._settings.max_depth:
@@ -199,7 +199,7 @@ class _Crawl:
 
     async def _visit(self, visit: Visit) -> None:
         host = visit.page.host
-        visit.prefer(self._likeliest_spellings(visit))
+        visit.prefer(self._likeliest_variants(visit))
         reached = None
         while visit.untried:
             url = visit.untried[0]
@@ -217,18 +217,23 @@ class _Crawl:
                 visit.skip = "private"
             except Unreachable as error:
                 visit.failed(str(error), origin_is_up=False)
-            except Unreadable as error:
+            except BadResponse as error:
                 visit.failed(str(error), origin_is_up=True)
                 reached = url
             visit.done_with(url)
-        if reached and host not in self._mapped_hosts and self._settings.max_depth and not self._ending:
-            self._mapped_hosts.add(host)
+        if (
+            reached
+            and host not in self._hosts_with_sitemaps_read
+            and self._settings.max_depth
+            and not self._ending
+        ):
+            self._hosts_with_sitemaps_read.add(host)
             self._tasks.create_task(self._read_sitemaps(reached))
         self._frontier.finish(visit)
         self._dispatch()
 
-    def _likeliest_spellings(self, visit: Visit) -> Iterator[str]:
-        """As it was named, or as its host works; then as it last worked."""
+    def _likeliest_variants(self, visit: Visit) -> Iterator[str]:
+        """Yield the URL that the user named or that works on this host, and then the one that last worked."""
         if not visit.depth:
             yield visit.page.url
         elif prefix := self._working_prefixes.get(visit.page.host):
@@ -249,27 +254,31 @@ class _Crawl:
 
     async def _try(self, visit: Visit, url: str) -> None:
         response = await self._fetcher.page(url)
-        reading = await self._read(response, with_text=visit.page.domain in self._outbox.held_domains)
-        spelling = self._identity.page(url)
+        result = await self._read(response, with_text=visit.page.domain in self._outbox.held_domains)
+        variant = self._identity.page(url)
         visit.done_with(url)
-        visit.read(url, spelling, reading)
-        if reading.event is None:
+        visit.read(url, variant, result)
+        if result.event is None:
             return
-        for lead in reading.leads:
-            self._frontier.offer(lead.page, lead.url, visit.depth + 1, visit.page.key)
-        event = reading.event
-        if not visit.depth and isinstance(event, PageRedirected) and reading.leads[0].page not in self._scope:
-            how = "redirects to" if reading.kind == "redirect" else "names as its canonical address"
+        for found in result.found_urls:
+            self._frontier.offer(found.page, found.url, visit.depth + 1, visit.page.key)
+        event = result.event
+        if (
+            not visit.depth
+            and isinstance(event, PageRedirected)
+            and result.found_urls[0].page not in self._scope
+        ):
+            how = "redirects to" if result.kind == "redirect" else "names as its canonical address"
             self._summary.notes.append(f"{event.url} {how} {event.target}, which is outside the crawl.")
         if not visit.works:
             return
-        self._working_prefixes.setdefault(spelling.host, spelling.prefix)
-        if reading.kind == "file" and media_type(response.headers) == PDF_TYPE:
-            self._pdfs.append((visit, reading))
+        self._working_prefixes.setdefault(variant.host, variant.prefix)
+        if result.kind == "file" and media_type(response.headers) == PDF_TYPE:
+            self._pdfs.append((visit, result))
         else:
-            self._outbox.put(visit, reading)
+            self._outbox.put(visit, result)
 
-    async def _read(self, response: Response, *, with_text: bool = False) -> Reading:
+    async def _read(self, response: Response, *, with_text: bool = False) -> PageResult:
         parsers, max_bytes = self._parsers, self._settings.max_body_bytes
         arguments = response, self._identity, parsers.isolated, datetime.now(UTC), max_bytes, with_text
         return await asyncio.wrap_future(parsers.submit(read_response, *arguments))

@@ -1,4 +1,4 @@
-"""One GET request: guarded, paced, bounded in time and size, and tried again where that may help."""
+"""Makes GET requests that are guarded, throttled, limited in time and size, and retried where that may help."""
 
 import asyncio
 import os
@@ -14,7 +14,7 @@ from aiohttp.helpers import is_ip_address
 from yarl import URL
 
 from ..identity import Identity
-from ..responses.bodies import Unreadable, too_large
+from ..responses.bodies import BadResponse, too_large
 from ..responses.interpret import (
     CUT_OFF,
     OK_STATUSES,
@@ -24,30 +24,30 @@ from ..responses.interpret import (
     redirect_target,
 )
 from .guard import Endpoint, guarded_sockets
-from .pace import MAX_PAUSE_SECONDS, Pace, retry_after_seconds
 from .scope import Seed
-from .settings import Settings
+from .settings import CrawlSettings
+from .throttle import MAX_PAUSE_SECONDS, Throttle, retry_after_seconds
 
 _MAX_FILE_REDIRECTS = 5
 _MAX_REQUESTS_AT_ONCE = 32
-_ATTEMPTS_WHEN_REFUSED = 4
-_ATTEMPTS_WHEN_FAILING = 2
+_MAX_ATTEMPTS_WHEN_REFUSED = 4
+_MAX_ATTEMPTS_WHEN_FAILING = 2
 _SMALL_BODY_BYTES = 64 * 1024
 """Reading this much of an unwanted body costs less than a new connection."""
 
 
-class Unreachable(Unreadable):
-    """The failure is that of the whole origin, and says nothing of the one page."""
+class Unreachable(BadResponse):
+    """The whole origin failed, which says nothing about the page itself."""
 
 
 class Fetcher:
-    """Its methods raise `Unreadable` or `PrivateAddress` when there is no response to return."""
+    """Fetches pages and files. Its methods raise `BadResponse` or `PrivateAddress` if they get no response."""
 
     def __init__(
         self,
         sessions: Callable[[str], aiohttp.ClientSession],
         seeds: Sequence[Seed],
-        settings: Settings,
+        settings: CrawlSettings,
         identity: Identity,
     ) -> None:
         self._session_for = sessions
@@ -55,16 +55,16 @@ class Fetcher:
         self._identity = identity
         self._logins = _logins(seeds)
         self._slots = asyncio.Semaphore(max(_MAX_REQUESTS_AT_ONCE, settings.connections))
-        self.paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(settings))
+        self.throttles: defaultdict[str, Throttle] = defaultdict(lambda: Throttle(settings))
 
     async def page(self, url: str) -> Response:
-        """The response itself, even a redirect, with a body only if it is HTML."""
+        """Return the response itself, even a redirect, with a body only if it is HTML."""
         return await self._get(url, None)
 
     async def file(
         self, url: str, max_bytes: int, check: Callable[[str], Awaitable[None]] | None = None
     ) -> Response:
-        """The response at the end of the redirects. `check` may refuse each address by raising."""
+        """Return the response at the end of the redirects. `check` may refuse each address by raising."""
         for _ in range(_MAX_FILE_REDIRECTS + 1):
             if check:
                 await check(url)
@@ -76,34 +76,34 @@ class Fetcher:
 
     async def _get(self, url: str, file_bytes: int | None) -> Response:
         host = self._identity.page(url).host
-        pace = self.paces[host]
+        throttle = self.throttles[host]
         attempts = 0
         while True:
             attempts += 1
             try:
-                async with pace.turn(), self._slots, asyncio.timeout(self._settings.timeout_seconds):
+                async with throttle.turn(), self._slots, asyncio.timeout(self._settings.timeout_seconds):
                     response = await self._request(url, host, file_bytes)
             except (aiohttp.ClientError, OSError, UnicodeError) as error:
                 if isinstance(error, TimeoutError | aiohttp.ClientConnectorError):
-                    pace.unanswered()
-                if attempts < _ATTEMPTS_WHEN_FAILING and not isinstance(error, aiohttp.ClientSSLError):
+                    throttle.unanswered()
+                if attempts < _MAX_ATTEMPTS_WHEN_FAILING and not isinstance(error, aiohttp.ClientSSLError):
                     continue
-                kind = Unreachable if isinstance(error, aiohttp.ClientConnectorError) else Unreadable
+                kind = Unreachable if isinstance(error, aiohttp.ClientConnectorError) else BadResponse
                 raise kind(self._explain(error)) from None
             if response.status in (429, 503):
                 asked = retry_after_seconds(response.headers.get("Retry-After", ""))
                 # A long 503 may be one page under maintenance; if it is the whole host, refusals add up.
                 one_page = response.status == 503 and asked > MAX_PAUSE_SECONDS
-                pace.refused(attempts, 0 if one_page else asked)
-                if one_page or attempts >= _ATTEMPTS_WHEN_REFUSED:
+                throttle.refused(attempts, 0 if one_page else asked)
+                if one_page or attempts >= _MAX_ATTEMPTS_WHEN_REFUSED:
                     return response
             else:
-                pace.answered()
-                if response.status < 500 or attempts >= _ATTEMPTS_WHEN_FAILING:
+                throttle.answered()
+                if response.status < 500 or attempts >= _MAX_ATTEMPTS_WHEN_FAILING:
                     return response
 
     async def _request(self, url: str, host: str, file_bytes: int | None) -> Response:
-        # The address is already in the form that browsers send. Credentials in a link are not ours to use.
+        # The address is already in the form that browsers send. Credentials in a link are never sent.
         target = URL(url, encoded=True).with_user(None)
         headers = self._logins.get((target.scheme, host))
         async with self._session_for(host).get(target, headers=headers, allow_redirects=False) as answer:
@@ -135,9 +135,9 @@ class Fetcher:
 
 @asynccontextmanager
 async def open_fetcher(
-    seeds: Sequence[Seed], settings: Settings, identity: Identity, resolver: AbstractResolver | None
+    seeds: Sequence[Seed], settings: CrawlSettings, identity: Identity, resolver: AbstractResolver | None
 ) -> AsyncIterator[Fetcher]:
-    """A named host may be reached at the private addresses that it has now, and no other host at any."""
+    """Open a fetcher. Only the named hosts may be reached at private addresses, and only at their present ones."""
     resolver = resolver or aiohttp.ThreadedResolver()
     named_hosts = {seed.page.host for seed in seeds}
     lookups = (
@@ -149,7 +149,7 @@ async def open_fetcher(
 
 
 async def _endpoints(origin: URL, resolver: AbstractResolver) -> list[Endpoint]:
-    # Without a port, http and https are spellings of one site.
+    # Without a port, http and https are URL variants of one site.
     ports = (origin.explicit_port,) if origin.explicit_port else (80, 443)
     addresses = [origin.raw_host or ""]
     if not is_ip_address(addresses[0]):
@@ -159,9 +159,9 @@ async def _endpoints(origin: URL, resolver: AbstractResolver) -> list[Endpoint]:
 
 
 def _session(
-    named: Collection[Endpoint], settings: Settings, resolver: AbstractResolver
+    named: Collection[Endpoint], settings: CrawlSettings, resolver: AbstractResolver
 ) -> aiohttp.ClientSession:
-    """Proxy variables are not read: a proxy would make the connections, out of the guard's sight."""
+    """Open a session that ignores proxy variables, since the guard cannot see a proxy's connections."""
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0, resolver=resolver, socket_factory=guarded_sockets(named)),
         headers={
@@ -188,7 +188,7 @@ async def _read(answer: aiohttp.ClientResponse, max_bytes: int) -> bytes:
 
 
 def _logins(seeds: Sequence[Seed]) -> dict[tuple[str, str], dict[str, str]]:
-    """A password goes only to its own host, and over http only if it was given with http."""
+    """Return the login headers by scheme and host. A password goes over http only if it was given with http."""
     return {
         (scheme, seed.page.host): {
             "Authorization": "Basic " + b64encode(":".join(seed.login).encode()).decode()

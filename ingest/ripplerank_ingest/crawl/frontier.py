@@ -1,4 +1,4 @@
-"""The pages that a crawl has found, and the order in which it visits them."""
+"""Keeps the pages that a crawl has found, and decides the order in which it visits them."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 
 from ..identity import Page
-from .scope import Scope
-from .settings import Settings
+from .scope import CrawlScope
+from .settings import CrawlSettings
 from .visit import Visit
 
 
@@ -18,23 +18,23 @@ class _HostQueue:
 
 
 class Frontier:
-    """Hands out each host's pages nearest first, and a page again when it gets a spelling worth trying."""
+    """Hands out each host's pages nearest first. A page is handed out again if it gets a new URL variant."""
 
-    def __init__(self, scope: Scope, settings: Settings) -> None:
+    def __init__(self, scope: CrawlScope, settings: CrawlSettings) -> None:
         self.visits: dict[str, Visit] = {}
         self.waiting = 0
         self.overflowed = False
-        """More pages were found than the crawl could ever visit, and the rest were let go."""
+        """More pages were found than the crawl could ever visit, and the rest were dropped."""
         self._scope = scope
         self._settings = settings
         self._capacity = 250_000 + 10 * settings.max_pages
         self._queues: defaultdict[str, _HostQueue] = defaultdict(_HostQueue)
-        self._stirred: set[str] = set()
+        self._changed_hosts: set[str] = set()
         self._running: dict[Visit, int] = {}
         self._order = count()
 
     def offer(self, page: Page, url: str, depth: int, found_on: str | None = None) -> None:
-        """Take note of a page at one of its addresses. A named one has depth 0, and is never excluded."""
+        """Add a page at one of its addresses. A page that the user named has depth 0, and is never excluded."""
         visit = self.visits.get(page.key)
         if visit is None:
             if page not in self._scope:
@@ -57,12 +57,12 @@ class Frontier:
             self.waiting += not visit.waiting
             visit.waiting, visit.skip = True, None
             heapq.heappush(self._queues[page.host].heap, (visit.depth, next(self._order), visit))
-            self._stirred.add(page.host)
+            self._changed_hosts.add(page.host)
 
     def ready(self) -> Iterator[Visit]:
-        """Take the visits that may start now. Each must come back to `finish`."""
-        while self._stirred:
-            queue = self._queues[self._stirred.pop()]
+        """Yield the visits that may start now. The caller must pass each one to `finish`."""
+        while self._changed_hosts:
+            queue = self._queues[self._changed_hosts.pop()]
             while queue.heap and queue.running_at_depth.total() < self._settings.connections:
                 depth, _, visit = queue.heap[0]
                 # Running further ahead of a slow page could miss a shorter path, and the depth limit would
@@ -80,4 +80,4 @@ class Frontier:
     def finish(self, visit: Visit) -> None:
         host = visit.page.host
         self._queues[host].running_at_depth -= Counter([self._running.pop(visit)])
-        self._stirred.add(host)
+        self._changed_hosts.add(host)

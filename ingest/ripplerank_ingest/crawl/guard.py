@@ -1,4 +1,4 @@
-"""Keeps the crawler off loopback and private networks, but for the sites that the user named."""
+"""Keeps the crawler off loopback and private networks, except for the sites that the user named."""
 
 import ipaddress
 import socket
@@ -7,7 +7,7 @@ from collections.abc import Collection
 from aiohttp import AddrInfoType, SocketFactoryType
 
 Endpoint = tuple[str, int]
-"""An IP address and a port."""
+"""An endpoint is an IP address and a port."""
 
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -20,7 +20,7 @@ class PrivateAddress(Exception):
 
 
 def is_public(address: str) -> bool:
-    """Whether an IP address is an ordinary one on the internet."""
+    """Return whether an IP address is an ordinary one on the internet."""
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
         wrapped = (
@@ -34,9 +34,9 @@ def is_public(address: str) -> bool:
 
 
 def guarded_sockets(named: Collection[Endpoint]) -> SocketFactoryType:
-    """A maker of sockets for public addresses and the named endpoints. It raises `PrivateAddress` for others.
+    """Return a socket factory that raises `PrivateAddress` unless the address is public or in `named`.
 
-    It sees the very address that is about to be connected to, so no spelling of an address, no redirect and
+    It sees the exact address that is about to be connected to, so no other way of writing an address, no redirect and
     no second answer from DNS gets around it.
     """
 

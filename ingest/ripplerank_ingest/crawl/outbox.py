@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..destination import Destination, KnownPage
+from ..destination import Destination, KnownPage, targets_of
 from ..events import PageCrawled, PageRedirected, encode_events
 from ..identity import Identity
 from ..limits import MAX_MESSAGE_BYTES
-from ..outages.hold import Hold
-from ..responses.interpret import PageEvent, Reading
-from .summary import Failure, Summary
+from ..outages.hold import HeldEvents
+from ..responses.interpret import PageEvent, PageResult
+from .summary import FailedPage, Summary
 from .visit import Visit
 
 _BATCH_BYTES = 2**20
@@ -19,13 +19,13 @@ _MAX_WAITING_BYTES = 8 * _BATCH_BYTES
 _LINGER_SECONDS = 0.5
 
 
-class Parcel(NamedTuple):
+class _EncodedEvent(NamedTuple):
     event: PageEvent
     line: bytes
 
 
 class Outbox:
-    """Only one call to the destination is under way at a time, on a thread beside the crawl.
+    """Sends events on a thread beside the crawl, with one call to the destination at a time.
 
     The events of `held_domains` wait in `hold` until `release`. All others are sent as they come.
     """
@@ -35,7 +35,7 @@ class Outbox:
         destination: Destination,
         identity: Identity,
         summary: Summary,
-        hold: Hold,
+        hold: HeldEvents,
         held_domains: Collection[str],
     ) -> None:
         self.held_domains = held_domains
@@ -43,27 +43,27 @@ class Outbox:
         self._destination = destination
         self._identity = identity
         self._summary = summary
-        self._parcels: list[Parcel] = []
+        self._waiting: list[_EncodedEvent] = []
         self._bytes = 0
         self._full = asyncio.Event()
         self._room = asyncio.Event()
         self._calls = asyncio.Lock()
         self._closing = False
 
-    def put(self, visit: Visit, reading: Reading) -> None:
+    def put(self, visit: Visit, result: PageResult) -> None:
         if visit.page.domain in self.held_domains:
-            self._hold.add(reading, visit.found_on)
+            self._hold.add(result, visit.found_on)
         else:
-            self._enqueue(reading)
+            self._enqueue(result)
 
     async def release(self, unanswered: Iterable[str], ask_again: Callable[[str], PageEvent | None]) -> None:
-        """After `close`, deliver all but the events of hosts that are down. The arguments are for `Hold.judge`."""
+        """After `close`, deliver the held events of hosts that are up. The arguments go to `HeldEvents.judge`."""
         self._summary.outages.update(await asyncio.to_thread(self._hold.judge, unanswered, ask_again))
-        for reading, withheld in self._hold.release():
+        for result, withheld in self._hold.release():
             if not withheld:
-                self._enqueue(reading)
-            elif reading.event:
-                self._summary.failed.append(Failure(reading.event.url, "the site seems to be down"))
+                self._enqueue(result)
+            elif result.event:
+                self._summary.failed.append(FailedPage(result.event.url, "the site seems to be down"))
             if self._bytes >= _MAX_WAITING_BYTES:
                 await self.run()
         await self.run()
@@ -80,7 +80,7 @@ class Outbox:
 
     async def run(self) -> None:
         """Deliver until `close`, and return once all is visible. Raises what the destination raises."""
-        while self._parcels or not self._closing:
+        while self._waiting or not self._closing:
             if not self._closing and self._bytes < _BATCH_BYTES:
                 self._full.clear()
                 with suppress(TimeoutError):
@@ -93,54 +93,54 @@ class Outbox:
         self._closing = True
         self._full.set()
 
-    def _enqueue(self, reading: Reading) -> None:
-        if (event := reading.event) is None:
+    def _enqueue(self, result: PageResult) -> None:
+        if (event := result.event) is None:
             return
         line = encode_events([event])
         if len(line) > MAX_MESSAGE_BYTES:
-            self._summary.failed.append(Failure(event.url, "its links are more than one event can hold"))
+            self._summary.failed.append(FailedPage(event.url, "its links are more than one event can hold"))
             return
-        if reading.kind == "page":
+        if result.kind == "page":
             self._summary.live.append(event.url)
-        self._summary.files += reading.kind == "file"
-        self._summary.redirects += reading.kind in ("alias", "redirect")
-        self._summary.gone += reading.kind == "gone"
-        self._parcels.append(Parcel(event, line))
+        self._summary.files += result.kind == "file"
+        self._summary.redirects += result.kind in ("canonical", "redirect")
+        self._summary.gone += result.kind == "gone"
+        self._waiting.append(_EncodedEvent(event, line))
         self._bytes += len(line)
         if self._bytes >= _BATCH_BYTES:
             self._full.set()
 
-    def _take(self) -> list[Parcel]:
+    def _take(self) -> list[_EncodedEvent]:
         size = taken = 0
-        for parcel in self._parcels:
-            if taken and size + len(parcel.line) > _MAX_WAITING_BYTES:
+        for item in self._waiting:
+            if taken and size + len(item.line) > _MAX_WAITING_BYTES:
                 break
-            size, taken = size + len(parcel.line), taken + 1
-        batch, self._parcels = self._parcels[:taken], self._parcels[taken:]
+            size, taken = size + len(item.line), taken + 1
+        batch, self._waiting = self._waiting[:taken], self._waiting[taken:]
         self._bytes -= size
         self._room.set()
         return batch
 
-    def _deliver(self, batch: list[Parcel]) -> None:
+    def _deliver(self, batch: list[_EncodedEvent]) -> None:
         # The index's own counters would include what other producers change meanwhile.
-        before = self._destination.pages([parcel.event.url for parcel in batch])
-        rejects = self._destination.send(b"".join(parcel.line for parcel in batch), wait=True)
+        before = self._destination.pages([item.event.url for item in batch])
+        rejects = self._destination.send(b"".join(item.line for item in batch), wait=True)
         causes = {reject.line: reject.error for reject in rejects}
         for line, ((event, _), known) in enumerate(zip(batch, before, strict=True), 1):
             if line in causes:
-                self._summary.failed.append(Failure(event.url, causes[line]))
+                self._summary.failed.append(FailedPage(event.url, causes[line]))
             else:
                 self._count(event, known)
 
     def _count(self, event: PageEvent, known: KnownPage | None) -> None:
-        old = set() if known is None else {known.redirects_to} if known.redirects_to else set(known.links)
+        old = set(targets_of(known))
         new = {link.url for link in event.links} if isinstance(event, PageCrawled) else set()
         if isinstance(event, PageRedirected):
             new = {event.target}
         added, removed = new - old, old - new
-        respelled = len(self._keys(added) & self._keys(removed)) if added and removed else 0
-        self._summary.links_added += len(added) - respelled
-        self._summary.links_removed += len(removed) - respelled
+        same_pages = len(self._keys(added) & self._keys(removed)) if added and removed else 0
+        self._summary.links_added += len(added) - same_pages
+        self._summary.links_removed += len(removed) - same_pages
 
     def _keys(self, urls: set[str]) -> set[str]:
         return {self._identity.page(url).key for url in urls}

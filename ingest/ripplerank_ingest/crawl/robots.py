@@ -1,4 +1,4 @@
-"""The rules of robots.txt (RFC 9309), read once for each origin."""
+"""Reads the rules of robots.txt (RFC 9309), once for each origin."""
 
 import asyncio
 import math
@@ -9,7 +9,7 @@ import ada_url
 from protego import Protego
 
 from ..identity import Identity
-from ..responses.bodies import Unreadable
+from ..responses.bodies import BadResponse
 from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
 from ..responses.markup import ROBOT_NAME, join
 from .fetch import Fetcher, Unreachable
@@ -40,7 +40,7 @@ class Robots:
             raise Disallowed
 
     async def sitemaps(self, url: str) -> list[str]:
-        """The sitemaps of the address's origin. Raises as `check` does."""
+        """Return the sitemaps of the address's origin. Raises as `check` does."""
         rules = await self._rules_for(url)
         origin = ada_url.URL(url).origin
         listed = [sitemap for line in rules.sitemaps if (sitemap := join(origin, line))]
@@ -58,7 +58,7 @@ class Robots:
         return rules
 
     async def _load(self, origin: str) -> Protego | str | None:
-        """The rules, or why nothing on the origin may be asked for, or None if the guard refuses it."""
+        """Return the rules, or why nothing on the origin may be asked for, or None if the guard refuses it."""
         asked = []
 
         async def count(url: str) -> None:
@@ -70,13 +70,13 @@ class Robots:
             if response.status in OK_STATUSES:
                 text = decoded_body(response, _MAX_BYTES).decode("utf-8-sig", "replace")
             elif self._obey and (response.status >= 500 or response.status == 429):
-                raise Unreadable(describe_status(response.status))
+                raise BadResponse(describe_status(response.status))
         except PrivateAddress:
             if len(asked) == 1:
                 return None
             if self._obey:
                 return "robots.txt: it redirects to a private address that was not named"
-        except Unreadable as error:
+        except BadResponse as error:
             if isinstance(error, Unreachable) and len(asked) == 1:
                 return str(error)
             if self._obey:
@@ -84,13 +84,18 @@ class Robots:
         rules = _parse(text)
         delay = rules.crawl_delay(ROBOT_NAME)
         host = self._identity.page(origin).host
-        if self._obey and delay and math.isfinite(delay) and self._fetcher.paces[host].keep_apart(delay):
+        if (
+            self._obey
+            and delay
+            and math.isfinite(delay)
+            and self._fetcher.throttles[host].obey_crawl_delay(delay)
+        ):
             self._note(f"The robots.txt of {host} asks for {delay:g} s between requests.")
         return rules
 
 
 def _parse(text: str) -> Protego:
-    """Protego copies each rule to every robot of its group, so all other robots are given one name."""
+    """Parse the rules. Protego copies each rule to every robot of its group, so other robots share one name."""
     lines = text[:_MAX_PARSED_CHARS].splitlines()
     if len(text) > _MAX_PARSED_CHARS:
         lines.pop()  # Part of a rule would match more than the whole.

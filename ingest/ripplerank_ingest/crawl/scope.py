@@ -1,4 +1,4 @@
-"""The addresses that the user named, and the pages that count as being on their sites."""
+"""Decides which pages belong to the sites that the user named."""
 
 from collections.abc import Sequence
 from urllib.parse import unquote
@@ -7,20 +7,20 @@ import ada_url
 import msgspec
 
 from ..identity import Identity, Page, with_scheme
-from .settings import Settings
+from .settings import CrawlSettings
 
 
 class Seed(msgspec.Struct, frozen=True):
     """An address that the user named."""
 
     page: Page
-    spellings: tuple[str, ...]
+    variants: tuple[str, ...]
     login: tuple[str, str] | None
     """The user name and password in the address."""
 
 
 def parse_seed(text: str, identity: Identity) -> Seed:
-    """Raises `BadUrl`. An address without a scheme is tried with https first, and then with http."""
+    """Parse a typed address, or raise `BadUrl`. One without a scheme is tried with https and then with http."""
     page = identity.typed(text)
     url = ada_url.URL(with_scheme(text))
     login = (unquote(url.username), unquote(url.password)) if url.username or url.password else None
@@ -29,8 +29,8 @@ def parse_seed(text: str, identity: Identity) -> Seed:
     return Seed(page, (page.url, plain) if guessed else (page.url,), login)
 
 
-class Scope:
-    def __init__(self, seeds: Sequence[Seed], settings: Settings) -> None:
+class CrawlScope:
+    def __init__(self, seeds: Sequence[Seed], settings: CrawlSettings) -> None:
         self.domains = {seed.page.domain for seed in seeds}
         self._exclude = settings.exclude
         self._key_prefixes = {
@@ -47,7 +47,7 @@ class Scope:
 
 
 def _folder(page: Page) -> str:
-    """`/docs/` for `/docs`, `/docs/` and `/docs/index.html` alike."""
+    """Return the page's folder, which is `/docs/` for `/docs`, `/docs/` and `/docs/index.html` alike."""
     path = page.key.partition("?")[0]
     parent, _, name = path.rpartition("/")
     is_file = name.rpartition(".")[2].isalpha() and "." in name

@@ -1,4 +1,4 @@
-"""How far and how fast a crawl goes."""
+"""The settings say how far and how fast a crawl goes."""
 
 import re
 from dataclasses import dataclass
@@ -9,22 +9,22 @@ Within = Literal["domain", "host", "folder"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class CrawlSettings:
     within: Within = "domain"
     exclude: tuple[re.Pattern[str], ...] = ()
     max_pages: int = 10_000
     max_depth: int = 100
-    """Links and redirects from a named address. A page from a sitemap or from the index is at depth 1."""
+    """Depth counts links and redirects from a named address. Pages from sitemaps and the index are at depth 1."""
     max_seconds: float = 3600
     max_body_mib: float = 16
     timeout_seconds: float = 30
-    """For one request, from connecting to the last byte."""
+    """This limits one request, from connecting to the last byte."""
     requests_per_second: float = 5
-    """To one host. 0 lifts the limit, but not the crawl delay of robots.txt."""
+    """This applies to each host. 0 lifts the limit, but not the crawl delay of robots.txt."""
     connections: int = 4
-    """To one host."""
+    """This applies to each host."""
     backoff_seconds: float = 1
-    """The first pause after a 429 or 503 that names none."""
+    """This is the first pause after a 429 or 503 without a Retry-After header."""
     obey_robots: bool = True
     accept_loss: bool = False
     """Take the answers of a site even if it seems to be down."""

@@ -1,4 +1,4 @@
-"""The addresses in one sitemap file: XML, an index or plain text, gzipped or not."""
+"""Reads the addresses in one sitemap file, which may be XML, an index or plain text, gzipped or not."""
 
 from contextlib import suppress
 from xml.parsers import expat
@@ -6,11 +6,11 @@ from xml.parsers import expat
 from ..responses.bodies import decompress
 
 MAX_SITEMAP_BYTES = 50 * 2**20
-"""The limit of the sitemap protocol."""
+"""The sitemap protocol sets this limit."""
 
 
 def parse_sitemap(data: bytes) -> tuple[list[str], list[str]]:
-    """The pages and the further sitemaps that a sitemap lists. Malformed XML counts up to the fault."""
+    """Return the pages and the further sitemaps that a sitemap lists. Malformed XML counts up to the fault."""
     if data.startswith(b"\x1f\x8b"):
         data = decompress(data, "gzip", MAX_SITEMAP_BYTES)
     # Templates often leave a blank line before the XML declaration.

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 
 from ..identity import BadUrl
-from ..responses.bodies import Unreadable
+from ..responses.bodies import BadResponse
 from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
 from ..responses.parsers import Parsers
 from .fetch import Fetcher
@@ -28,7 +28,7 @@ class Sitemaps:
         self._seen: set[str] = set()
 
     async def pages(self, site_url: str) -> AsyncIterator[list[str]]:
-        """The addresses in each sitemap of this address's origin."""
+        """Yield the addresses in each sitemap of this address's origin."""
         waiting = await self._robots.sitemaps(site_url)
         for url in waiting:
             if url in self._seen or len(self._seen) >= _MAX_SITEMAPS:
@@ -40,7 +40,7 @@ class Sitemaps:
                 self._note(
                     f"The sitemap {url} was not read: it leads to a private address that was not named."
                 )
-            except (Unreadable, BadUrl) as error:
+            except (BadResponse, BadUrl) as error:
                 self._note(f"The sitemap {url} was not read: {error}.")
             except Disallowed:
                 pass
@@ -58,4 +58,4 @@ class Sitemaps:
         if response.status < 500 and url.endswith("/sitemap.xml"):
             # This address is only a guess, on most sites.
             return [], []
-        raise Unreadable(describe_status(response.status))
+        raise BadResponse(describe_status(response.status))

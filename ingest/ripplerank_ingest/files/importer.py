@@ -1,4 +1,4 @@
-"""Recognises each file and takes it into the index.
+"""Recognises each file and imports it into the index.
 
 The readers of tables are imported when a table turns up: Arrow takes longer to load than a small file of
 events takes to import.
@@ -8,7 +8,7 @@ import gc
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -19,14 +19,14 @@ from ..identity import Identity
 from .converting.event_files import event_lines, holds_events, warc_lines
 from .opening.source import STANDARD_INPUT, ByteStream, Progress, can_reopen, open_source
 from .opening.text import line_blocks
-from .opening.zip_file import Archive
+from .opening.zip_file import ZipArchive
 from .options import Options
 from .recognising.formats import TableKind
 from .report import BadFile, Damaged, Report
 from .sending.sender import Sender
 
 if TYPE_CHECKING:
-    from .tables.delimited import Table
+    from .tables.rows import InputTable
 
 Lines = Callable[[Sender], Iterator[tuple[bytes, range]]]
 
@@ -70,9 +70,9 @@ class Importer:
         report = Report(shown, self.options.dry_run)
         try:
             with open_source(name, self.progress) as content:
-                take_in = self._recognise(content, report)
+                run_import = self._recognise(content, report)
                 if not check_only:
-                    take_in()
+                    run_import()
         except Damaged as error:
             report.error = f"{error}, so nothing was imported from it; export or download it again"
         except BadFile as error:
@@ -83,17 +83,17 @@ class Importer:
             ) from None
         return report
 
-    def _recognise(self, content: ByteStream | Archive, report: Report) -> Callable[[], None]:
-        if isinstance(content, Archive):
+    def _recognise(self, content: ByteStream | ZipArchive, report: Report) -> Callable[[], None]:
+        if isinstance(content, ZipArchive):
             from .tables.workbook import read_workbook
 
             return partial(
-                self._take_table, read_workbook(content, self.options, report, self.progress), report
+                self._import_table, read_workbook(content, self.options, report, self.progress), report
             )
         if content.head.startswith(b"WARC/"):
             report.format, report.unit = "web archive", "record"
             return partial(
-                self._take_events,
+                self._import_events,
                 lambda s: warc_lines(content, s, self.identity, self.options, report),
                 report,
             )
@@ -101,13 +101,13 @@ class Importer:
         first = next(blocks, b"")
         if holds_events(first):
             report.format, report.unit = "events", "line"
-            return partial(self._take_events, lambda _: event_lines(chain([first], blocks), report), report)
+            return partial(self._import_events, lambda _: event_lines(chain([first], blocks), report), report)
         from .tables.delimited import read_delimited
 
-        return partial(self._take_table, read_delimited(first, blocks, self.options, report), report)
+        return partial(self._import_table, read_delimited(first, blocks, self.options, report), report)
 
-    def _take_events(self, lines: Lines, report: Report) -> None:
-        """Events are sent as they are read, so those before any damage stay."""
+    def _import_events(self, lines: Lines, report: Report) -> None:
+        """Send the events as they are read, so that those before any damage are kept."""
         with Sender(self.destination, report) as sender, self._counted(sender, report) as send_lines:
             try:
                 for block, numbers in lines(sender):
@@ -120,11 +120,11 @@ class Importer:
     @contextmanager
     def _counted(self, sender: Sender, report: Report) -> Iterator[Callable[[bytes, range], None]]:
         if self.options.dry_run:
-            from .sending.dry_run import Rehearsal
+            from .sending.dry_run import DryRun
 
-            rehearsal = Rehearsal(sender, self.identity, report)
-            yield rehearsal.send_lines
-            rehearsal.play()
+            dry_run = DryRun(sender, self.identity, report)
+            yield dry_run.send_lines
+            dry_run.count_links()
         else:
             before = self.destination.changes()
             yield sender.send_lines
@@ -133,14 +133,14 @@ class Importer:
             report.links_added = after["links_added"] - before["links_added"]
             report.links_removed = after["links_removed"] - before["links_removed"]
 
-    def _take_table(self, table: Table, report: Report) -> None:
-        """A table is read to its end before anything is sent, since any row can overrule an earlier one."""
+    def _import_table(self, table: InputTable, report: Report) -> None:
+        """Read the table to its end before sending anything, since any row can overrule an earlier one."""
         from .converting.baselines import read_baselines
 
         report.format = table.layout.format.name
         with Sender(self.destination, report) as sender:
             if table.layout.format.has_links:
-                self._take_links(table, sender, report)
+                self._import_links(table, sender, report)
             else:
                 baselines = read_baselines(table, self.identity, self.options.top, report)
                 _refuse_if_useless(baselines.rows, report)
@@ -148,20 +148,23 @@ class Importer:
         if self.options.replace and table.layout.kind in (TableKind.REDIRECTS, TableKind.RATINGS):
             report.note("Only a crawl or a table of backlinks has links for --replace to remove.")
 
-    def _take_links(self, table: Table, sender: Sender, report: Report) -> None:
+    def _import_links(self, table: InputTable, sender: Sender, report: Report) -> None:
         from .converting.backlinks import Backlinks
         from .converting.link_pages import LinkPages
         from .converting.link_rows import LinkRows
-        from .sending.lacking import Lacking, crawl_doubt
+        from .sending.lacking import LackingLinks, crawl_doubt
 
         rows = LinkRows(table, self.identity, self.options, report)
         _refuse_if_useless(rows.usable, report)
-        with Lacking(self.options, report) as lacking, Backlinks(rows, report) as backlinks:
+        with (
+            closing(LackingLinks(self.options, report)) as lacking,
+            closing(Backlinks(rows, report)) as backlinks,
+        ):
             backlinks.fetch(self.destination, self.options, self.progress)
             rows.baselines.send(sender, report, self.progress)
             LinkPages(rows, sender, report, lacking, backlinks).send(self.progress)
             doubt = crawl_doubt(report) if rows.kind is TableKind.CRAWL else backlinks.find_lacking(lacking)
-            lacking.settle(sender, doubt, rows.hiding_rejects)
+            lacking.remove_if_safe(sender, doubt, rows.risky_rejects)
 
 
 def _refuse_if_useless(usable_rows: int, report: Report) -> None:

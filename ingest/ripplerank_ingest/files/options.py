@@ -1,4 +1,4 @@
-"""What the user can settle about an import."""
+"""The options are what the user can choose about an import."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,11 +16,11 @@ class Options:
     accept_loss: bool = False
     """Go ahead with removals that look like a mistake."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """By role, a column's name, or its number from 1."""
+    """This maps a role to a column's name, or to its number from 1."""
     target: str | None = None
-    """The page that every row links to, in a table without a target column."""
+    """In a table without a target column, every row links to this page."""
     top: int = DEFAULT_TOP
-    """The last rank to take from a ranking."""
+    """A ranking is read up to this rank."""
     dates: DateOrder | None = None
     encoding: str | None = None
     sheet: str | None = None

@@ -1,4 +1,4 @@
-"""What an import tells its user."""
+"""Defines the report and the errors that an import gives its user."""
 
 from bisect import insort
 from typing import Self
@@ -7,15 +7,15 @@ import msgspec
 
 from ..events import Reject
 
-ROWS_LISTED = 5
-REJECTS_LISTED = 100
+MAX_LISTED_ROWS = 5
+MAX_REPORTED_REJECTS = 100
 
 
 class BadFile(ValueError):
     """The file cannot be imported, or not to its end. The message names the cause and the fix."""
 
     def after(self, unit: str, number: int) -> Self:
-        """The same fault, with how far the reading got."""
+        """Return the same error, with how far the reading got."""
         cause, semicolon, fix = str(self).partition(";")
         return type(self)(f"{cause} after {unit} {number:,}{semicolon}{fix}")
 
@@ -36,8 +36,8 @@ class Tally(msgspec.Struct):
 
     def add(self, *rows: int) -> None:
         self.count += len(rows)
-        if len(self.rows) < ROWS_LISTED or min(rows) < self.rows[-1]:
-            self.rows = sorted((*self.rows, *rows))[:ROWS_LISTED]
+        if len(self.rows) < MAX_LISTED_ROWS or min(rows) < self.rows[-1]:
+            self.rows = sorted((*self.rows, *rows))[:MAX_LISTED_ROWS]
 
 
 class Report(msgspec.Struct):
@@ -48,28 +48,28 @@ class Report(msgspec.Struct):
     format: str = ""
     unit: str = "row"
     read: int = 0
-    """Rows that are not blank, or events."""
+    """This counts the rows that are not blank, or the events."""
     links_added: int = 0
     """A redirect counts as a link, here and below."""
     links_removed: int = 0
     links_known: int = 0
     links_lacking: int = 0
-    """Known links within the table's scope that it does not list, and that stay."""
+    """This counts the known links within the table's scope that it does not list, and that stay."""
     doubt: str | None = None
-    """Why the table may be incomplete, so that removing what it lacks needs `--accept-loss`."""
+    """This says why the table may be incomplete. Removing what it lacks then needs `--accept-loss`."""
     redirects: int = 0
     pages_gone: int = 0
     baselines: int = 0
     skipped: dict[str, Tally] = {}
-    """Sound rows that make no event, by cause."""
+    """These valid rows make no event. They are grouped by cause."""
     warnings: dict[str, Tally] = {}
-    """Rows that were imported in part, by cause."""
+    """These rows were imported in part. They are grouped by cause."""
     rejected: int = 0
     rejects: list[Reject] = []
-    """The first of the rejected rows."""
+    """Only the first rejected rows are listed."""
     notes: list[str] = []
     error: str | None = None
-    """Why the file was refused, or where it broke off."""
+    """This says why the file was refused, or where it broke off."""
 
     def skip(self, cause: str) -> Tally:
         return self.skipped.get(cause) or self.skipped.setdefault(cause, Tally())
@@ -79,9 +79,9 @@ class Report(msgspec.Struct):
 
     def reject(self, row: int, cause: str) -> None:
         self.rejected += 1
-        if len(self.rejects) < REJECTS_LISTED or row < self.rejects[-1].line:
+        if len(self.rejects) < MAX_REPORTED_REJECTS or row < self.rejects[-1].line:
             insort(self.rejects, Reject(row, cause), key=lambda reject: reject.line)
-            del self.rejects[REJECTS_LISTED:]
+            del self.rejects[MAX_REPORTED_REJECTS:]
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -89,5 +89,5 @@ class Report(msgspec.Struct):
 
 
 def quote(text: str) -> str:
-    """A cell as a message shows it: short, on one line, and with control characters escaped."""
+    """Return a cell as a message shows it: short, on one line, and with control characters escaped."""
     return repr(text if len(text) <= 60 else text[:60] + "…")

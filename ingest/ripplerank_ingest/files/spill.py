@@ -1,4 +1,4 @@
-"""Brings together the rows that share a key, however many rows there are, by way of a temporary file."""
+"""Groups any number of rows by key, through a temporary file."""
 
 import tempfile
 import zlib
@@ -14,7 +14,7 @@ BUFFER_BYTES = 16 << 20
 
 
 class Spill:
-    """Takes batches that have a column `key`, and gives them back in parts that each hold a key's every row.
+    """Takes batches that have a column `key`, and returns them in parts. All rows of a key are in one part.
 
     The rows of a key keep their order. A part comes a few rows at a time, so a key may have any number.
     """
@@ -25,7 +25,7 @@ class Spill:
         self._extents: list[list[tuple[int, int]]] = [[] for _ in range(PARTS)]
         self._buffered: list[pa.RecordBatch] = []
         self._buffered_bytes = 0
-        # Arrow lets go of the interpreter's lock, so one buffer is written while the next one fills.
+        # Arrow releases the GIL, so one buffer is written while the next one fills.
         self._writer = ThreadPoolExecutor(1)
         self._written: Future[None] | None = None
         self.rows = 0
@@ -38,7 +38,7 @@ class Spill:
             self._flush()
 
     def parts(self) -> Iterator[Iterator[pa.RecordBatch]]:
-        """Can be gone through once, each part before the next."""
+        """Yield the parts. Call this once, and finish each part before taking the next."""
         with self._file, self._writer:
             self._flush()
             self._wait()

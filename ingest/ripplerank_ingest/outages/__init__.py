@@ -1,1 +1,1 @@
-"""Tells a site that is down in disguise from one that has changed, for crawls and web archives alike."""
+"""Tells a site that is down but still answers from one that has changed, in crawls and web archives."""

@@ -19,13 +19,13 @@ import msgspec
 from ..destination import KnownPage
 from ..events import PageRedirected
 from ..identity import Identity
-from ..responses.interpret import PageEvent, Pages, Reading, decode_page_event
-from ..responses.markup import Text
-from .signs import ALIKE, WERE_ALIKE, Answer, differ, is_copy, signs
+from ..responses.interpret import PageEvent, PageLookup, PageResult, decode_page_event
+from ..responses.markup import TextDigest
+from .signs import ALIKE, WERE_ALIKE, PageAnswer, differ, is_copy, signs
 
 MIN_PAGES = 10
-_PAGES_A_LOOKUP = 500
-_SYMPTOMS_SHOWN = 4
+_PAGES_PER_LOOKUP = 500
+_MAX_SYMPTOMS_SHOWN = 4
 
 # The index on found_on leaves out NULL, or SQLite would search an archive's every row by it for each redirect.
 _SCHEMA = """
@@ -38,8 +38,8 @@ _SCHEMA = """
     CREATE INDEX answer_found_on ON answer (found_on) WHERE found_on IS NOT NULL;
     CREATE INDEX known_host ON known (host);
 """
-# A fingerprint must be common to a fifth of the pages, but to at least 3 and at most 10. Among very few pages,
-# to most of them.
+# A fingerprint must be common to a fifth of the pages, but to at least 3 and at most 10. If there are very few
+# pages, it must be common to most of them.
 _FIND_LOST = """
     WITH size AS (SELECT host, count(DISTINCT key) AS pages FROM known GROUP BY host),
     common AS (
@@ -53,7 +53,7 @@ _FIND_LOST = """
     )
     UPDATE known SET symptom = lost.symptom FROM lost WHERE known.id = lost.id
 """
-# Each host's first page, if it has lost most of its links, with the pages that have the same words.
+# This pairs each host's first page, if it has lost most of its links, with the pages that have the same words.
 _START_PAGE_LOOKALIKES = """
     WITH start AS (
         SELECT id FROM sign WHERE id IN (SELECT min(id) FROM known WHERE NOT dead_end GROUP BY host)
@@ -63,7 +63,7 @@ _START_PAGE_LOOKALIKES = """
     JOIN known ON known.host = first.host AND known.id != start.id
     JOIN answer ON answer.id = known.id AND answer.checksum = first.checksum AND answer.kind = 'page'
 """
-# A page without links shows few signs, so such pages may make a majority of lost pages, but never spoil one.
+# A page without links shows few signs, so such pages are counted only where they leave the lost pages a majority.
 _DROP_DEAD_ENDS = """
     DELETE FROM known WHERE dead_end
     AND host IN (SELECT host FROM known GROUP BY host HAVING 2 * count(symptom) <= count(*))
@@ -97,23 +97,23 @@ class _Host(NamedTuple):
     lost: int
 
 
-def count_known(pages: Pages, urls: Iterable[str]) -> int:
-    """How many of these pages are known. Counting stops at `MIN_PAGES`."""
+def count_known(pages: PageLookup, urls: Iterable[str]) -> int:
+    """Return how many of these pages are known. Counting stops at `MIN_PAGES`."""
     count = 0
-    for batch in batched(urls, _PAGES_A_LOOKUP, strict=False):
+    for batch in batched(urls, _PAGES_PER_LOOKUP, strict=False):
         count += sum(map(_is_known, pages(batch)))
         if count >= MIN_PAGES:
             break
     return count
 
 
-class Hold:
+class HeldEvents:
     """Call `add` for each answer, then `judge` once, then `release`. One thread at a time may call.
 
-    Leaving the `with` block discards all, and turns a failure to write into `OSError`.
+    Leaving the `with` block discards everything, and turns a failure to write into `OSError`.
     """
 
-    def __init__(self, pages: Pages, identity: Identity) -> None:
+    def __init__(self, pages: PageLookup, identity: Identity) -> None:
         self._pages = pages
         self._identity = identity
         self._db = sqlite3.connect("", check_same_thread=False)
@@ -127,13 +127,13 @@ class Hold:
         if isinstance(error, sqlite3.OperationalError):
             raise OSError(errno.EIO, f"{error} (a temporary file)") from error
 
-    def add(self, reading: Reading, found_on: str | None = None) -> None:
-        """`found_on` is the key of the page that led here, or the page's own if none did. An archive has none."""
-        if (event := reading.event) is None:
+    def add(self, result: PageResult, found_on: str | None = None) -> None:
+        """Hold one result. `found_on` is the crawl's `Visit.found_on`, or None for an archive."""
+        if (event := result.event) is None:
             return
         page = self._identity.page(event.url)
         target = self._identity.page(event.target).key if isinstance(event, PageRedirected) else None
-        row = (page.key, page.url, page.host, page.domain, found_on, target, reading.kind, *reading.text)
+        row = (page.key, page.url, page.host, page.domain, found_on, target, result.kind, *result.text)
         added = self._db.execute("INSERT INTO answer VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         self._db.execute("INSERT INTO event VALUES (?, ?)", (added.lastrowid, msgspec.json.encode(event)))
 
@@ -167,16 +167,16 @@ class Hold:
         self._db.executemany("INSERT INTO down VALUES (?)", [(outage.host,) for outage in outages])
         return outages
 
-    def release(self) -> Iterator[tuple[Reading, bool]]:
-        """The answers in the order that they were added, each with whether it must be withheld."""
+    def release(self) -> Iterator[tuple[PageResult, bool]]:
+        """Yield the answers in the order that they were added, each with whether it must be withheld."""
         for kind, json, withheld in self._db.execute(_RELEASE):
-            yield Reading(kind, decode_page_event(json), []), bool(withheld)
+            yield PageResult(kind, decode_page_event(json), []), bool(withheld)
 
     def _find_lost(self) -> None:
         # Many redirects may end at one large page.
         answer_of = lru_cache(maxsize=8)(self._last_answer)
         rows = self._db.execute("SELECT id, key, url, host, domain FROM answer")
-        while batch := rows.fetchmany(_PAGES_A_LOOKUP):
+        while batch := rows.fetchmany(_PAGES_PER_LOOKUP):
             for (number, key, _, host, domain), old in zip(
                 batch, self._pages([row[2] for row in batch]), strict=True
             ):
@@ -199,9 +199,9 @@ class Hold:
         self._db.execute(_DROP_DEAD_ENDS)
 
     def _is_steady(self, host: _Host, ask_again: Callable[[str], PageEvent | None]) -> bool:
-        """A sound page shows an outage that began during the crawl, and a lost page one that has ended.
+        """Return whether a working page and a lost page answer as before. If not, an outage began or ended meanwhile.
 
-        Each comes from the middle of its kind, as the home page is often cached or varies by itself.
+        Each is taken from the middle of its group, as the home page is often cached or varies by itself.
         """
         for is_lost, count in ((False, host.answered - host.lost), (True, host.lost)):
             query = "SELECT id FROM known WHERE host = ? AND (symptom IS NOT NULL) = ? ORDER BY id LIMIT 1 OFFSET ?"
@@ -215,7 +215,7 @@ class Hold:
         symptoms = self._db.execute(
             "SELECT count(DISTINCT key), symptom FROM known WHERE host = ? AND symptom IS NOT NULL"
             " GROUP BY symptom ORDER BY 1 DESC, 2 LIMIT ?",
-            (host.name, _SYMPTOMS_SHOWN),
+            (host.name, _MAX_SYMPTOMS_SHOWN),
         )
         seen = ", ".join(f"{count:,} {symptom}" for count, symptom in symptoms)
         return Outage(
@@ -224,12 +224,12 @@ class Hold:
             f" answered, {seen}{more}. If the change is real, run the command again with --accept-loss.",
         )
 
-    def _answer(self, number: int) -> Answer:
+    def _answer(self, number: int) -> PageAnswer:
         query = "SELECT key, json, chars, checksum FROM answer JOIN event USING (id) WHERE id = ?"
         [(key, json, chars, checksum)] = self._db.execute(query, (number,))
-        return Answer(key, decode_page_event(json), Text(chars, checksum))
+        return PageAnswer(key, decode_page_event(json), TextDigest(chars, checksum))
 
-    def _last_answer(self, key: str) -> Answer | None:
+    def _last_answer(self, key: str) -> PageAnswer | None:
         [(number,)] = self._db.execute("SELECT max(id) FROM answer WHERE key = ?", (key,))
         return self._answer(number) if number else None
 

@@ -1,4 +1,4 @@
-"""What one known page's answer may say of an outage. Most signs count only if other pages show the same."""
+"""Finds the signs of an outage in one known page's answer. Most count only if other pages show the same."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -7,37 +7,40 @@ from typing import NamedTuple
 from ..events import PageCrawled, PageDeleted, PageRedirected
 from ..identity import Identity
 from ..responses.interpret import PageEvent
-from ..responses.markup import Text
+from ..responses.markup import TextDigest
 
 GONE = "are gone"
 ALIKE = "answer alike"
 WERE_ALIKE = "had the same links before"
-"""This sign clears a page."""
+"""A page with this sign is not lost."""
 
 _MAX_HOPS = 10
 _MAX_LINKS_COMPARED = 500
 _MIN_TEXT_CHARS = 150
-"""A shorter text, such as the title of an empty shell, is no content of the page's own."""
+"""A shorter text, such as the title of an empty template, does not count as the page's own content."""
 _NONCE = re.compile(r"[0-9a-f]{8}|\w{16}")
 
 
-class Answer(NamedTuple):
+class PageAnswer(NamedTuple):
     key: str
     event: PageEvent
-    text: Text
+    text: TextDigest
 
 
 class Sign(NamedTuple):
     symptom: str
-    """What the pages do, as a message says it."""
+    """This says what the pages do, in the words of the message."""
     fingerprint: int | None = None
-    """What they must have in common. None if the sign counts by itself."""
+    """The pages must have this in common. It is None if the sign counts by itself."""
 
 
 def signs(
-    answer: Answer, old_links: Collection[str], identity: Identity, answer_of: Callable[[str], Answer | None]
+    answer: PageAnswer,
+    old_links: Collection[str],
+    identity: Identity,
+    answer_of: Callable[[str], PageAnswer | None],
 ) -> list[Sign]:
-    """The signs of a page that has these links in the index. `answer_of` gives other answers, by key."""
+    """Return the signs of a page that has these links in the index. `answer_of` gives other answers, by key."""
     if isinstance(answer.event, PageDeleted):
         return [Sign(GONE)]
     if isinstance(answer.event, PageRedirected):
@@ -57,31 +60,31 @@ def signs(
     ]
 
 
-def is_copy(answer: Answer, original: Answer, identity: Identity) -> bool:
-    """Whether two pages serve one document: the same words, which they must have, and the same links."""
+def is_copy(answer: PageAnswer, original: PageAnswer, identity: Identity) -> bool:
+    """Return whether two pages serve one document: the same words, which they must have, and the same links."""
 
-    def documents(page: Answer) -> set[Sign]:
+    def documents(page: PageAnswer) -> set[Sign]:
         links = _shapes(_targets(page.event, identity, _MAX_LINKS_COMPARED), page.key)
         return set(_with_and_without_self(ALIKE, links, _shapes([page.key]), 0))
 
-    return answer.text == original.text != Text() and bool(documents(answer) & documents(original))
+    return answer.text == original.text != TextDigest() and bool(documents(answer) & documents(original))
 
 
 def differ(first: PageEvent, second: PageEvent, identity: Identity) -> bool:
-    """Whether two answers of one page are of different kinds, or have less than half their links in common."""
+    """Return whether two answers of one page are of different kinds, or have less than half their links in common."""
     one, other = (_shapes(_targets(event, identity)) for event in (first, second))
     return type(first) is not type(second) or 2 * len(one & other) < max(len(one), len(other))
 
 
 def _with_and_without_self(symptom: str, links: frozenset[str], own: Iterable[str], text: int) -> list[Sign]:
-    """A link from a page to itself is not recorded, so a document that all pages serve differs on those it names."""
+    """Return the sign with and without a link to the page itself, since such a link is never recorded."""
     return [Sign(symptom, hash((variant, text))) for variant in (links, links.union(own))]
 
 
 def _end_of_redirects(
-    start: Answer, identity: Identity, answer_of: Callable[[str], Answer | None]
+    start: PageAnswer, identity: Identity, answer_of: Callable[[str], PageAnswer | None]
 ) -> list[Sign]:
-    end: Answer | None = start
+    end: PageAnswer | None = start
     target = start.key
     for _ in range(_MAX_HOPS):
         if end is None or not isinstance(end.event, PageRedirected):
@@ -109,7 +112,7 @@ def _end_of_redirects(
     return [Sign(f"lead to {place}", hash((variant, _content(end.text)))) for variant in variants]
 
 
-def _content(text: Text) -> int:
+def _content(text: TextDigest) -> int:
     return text.checksum if text.chars >= _MIN_TEXT_CHARS else 0
 
 
@@ -120,7 +123,7 @@ def _targets(event: PageEvent, identity: Identity, limit: int | None = None) -> 
 
 
 def _shapes(keys: Iterable[str], *requested: str) -> frozenset[str]:
-    """Links without what varies between requests for one document: nonces, and echoes of the requested address.
+    """Return the links without what varies between requests: nonces, and echoes of the requested address.
 
     A parameter keeps its value only if the requested address has another, as on a site of `?id=` pages.
     """
@@ -142,7 +145,7 @@ def _without_nonces(path: str, keep: Collection[str]) -> str:
 
 
 def _split(key: str) -> tuple[str, str, dict[str, str]]:
-    """The host, the path without a final slash, and the parameters."""
+    """Return the host, the path without a final slash, and the parameters."""
     address, _, query = key.partition("?")
     host, slash, path = address.partition("/")
     return (

@@ -1,4 +1,4 @@
-"""What an HTML document says about links: its hyperlinks, its canonical address and its robots rules."""
+"""Reads an HTML document's hyperlinks, canonical address and robots rules."""
 
 import re
 import zlib
@@ -13,7 +13,7 @@ from w3lib.encoding import html_to_unicode
 
 from ..events import is_followed
 from ..limits import MAX_ANCHOR_CHARS, MAX_MESSAGE_BYTES, MAX_URL_BYTES
-from .bodies import Unreadable
+from .bodies import BadResponse
 
 ROBOT_NAME = "ripplerank"
 MAX_CANONICALS = 100
@@ -24,11 +24,11 @@ _VARYING = re.compile(r"[\d/]")
 _CANONICAL = "link[rel~=canonical i][href]"
 
 Hyperlink = tuple[str, str | None, str | None, bool]
-"""The absolute address, `rel`, the anchor, and whether the link is followed. A tuple is the quickest to pickle."""
+"""It holds the absolute address, `rel`, the anchor, and whether it is followed. A tuple is the quickest to pickle."""
 
 
-class Text(NamedTuple):
-    """The distinct words that a page shows, less those with a digit or a slash: ids, times and addresses."""
+class TextDigest(NamedTuple):
+    """Sums up a page's distinct words. Words with a digit or a slash, such as ids, times and URLs, are left out."""
 
     chars: int = 0
     checksum: int = 0
@@ -39,11 +39,11 @@ class Markup(msgspec.Struct):
     canonicals: list[str] = []
     refresh: str | None = None
     robots_rules: list[str] = []
-    text: Text = Text()
+    text: TextDigest = TextDigest()
 
 
 def read_markup(url: str, content_type: str, body: bytes, with_text: bool = False) -> Markup:
-    """Raises `Unreadable`. Hostile HTML takes this hours or gigabytes, so it belongs in a child process."""
+    """Parse a page, or raise `BadResponse`. Hostile HTML can take hours or gigabytes, so use a child process."""
     try:
         document = _Document(url, content_type, body)
         rules = document.meta("robots", ROBOT_NAME)
@@ -52,7 +52,7 @@ def read_markup(url: str, content_type: str, body: bytes, with_text: bool = Fals
             markup.text = document.text()
         return markup
     except SelectolaxError:
-        # Any text is valid HTML, so the parser fails only for want of memory.
+        # Any text is valid HTML, so the parser fails only when it runs out of memory.
         raise MemoryError from None
 
 
@@ -71,7 +71,7 @@ class _Document:
             self._base = base if len(base) <= MAX_URL_BYTES else "about:blank"
 
     def resolve(self, href: str) -> str | None:
-        """The absolute address that a browser would open for this attribute, or None if it is malformed."""
+        """Return the absolute address that a browser would open for this attribute, or None if it is malformed."""
         if not href.isascii() and not self._encoding.startswith("utf"):
             # Browsers send the path in UTF-8, but the query in the document's own encoding.
             path, mark, query = href.partition("?")
@@ -79,7 +79,7 @@ class _Document:
         return join(self._base, href)
 
     def hyperlinks(self) -> list[Hyperlink]:
-        """One link for each distinct `href`: the first that is followed, else the first.
+        """Return one link for each distinct `href`: the first that is followed, else the first.
 
         Its anchor is the first that is not empty.
         """
@@ -101,11 +101,11 @@ class _Document:
                 # A long <base> can make a small page's addresses add up to gigabytes.
                 size += len(url)
                 if size > MAX_MESSAGE_BYTES:
-                    raise Unreadable(f"its links add up to more than {MAX_MESSAGE_BYTES >> 20} MiB")
+                    raise BadResponse(f"its links add up to more than {MAX_MESSAGE_BYTES >> 20} MiB")
         return links
 
     def canonicals(self) -> list[str]:
-        """The addresses in the canonical tags of the head. One in the body may be a visitor's comment."""
+        """Return the addresses in the canonical tags of the head. One in the body may be a visitor's comment."""
         tags = self._declared("link")
         if any(tag.parent is not None and tag.parent.tag != "head" for tag in tags):
             # A tracking pixel inside <noscript> ends the head early, unless scripts are on.
@@ -113,7 +113,7 @@ class _Document:
         return [url for tag in tags[:MAX_CANONICALS] if (url := self.resolve(tag.attrs.sget("href")))]
 
     def refresh(self) -> str | None:
-        """Where a meta refresh without a delay leads, unless it is only for browsers without scripts."""
+        """Return where a meta refresh without a delay leads, unless it is only for browsers without scripts."""
         for tag in self._declared("meta"):
             if (
                 tag.attrs.sget("http-equiv").lower() == "refresh"
@@ -126,15 +126,15 @@ class _Document:
         return None
 
     def meta(self, *names: str) -> list[str]:
-        """The contents of the meta tags with these lower-case names."""
+        """Return the contents of the meta tags with these lower-case names."""
         tags = self._declared("meta")
         return [tag.attrs.sget("content") for tag in tags if tag.attrs.sget("name").strip().lower() in names]
 
-    def text(self) -> Text:
-        """This removes the scripts and styles from the document, so it must be called last."""
+    def text(self) -> TextDigest:
+        """Return the digest of the text. This removes the scripts and styles, so it must be called last."""
         self._tree.strip_tags(["script", "style"])
         words = " ".join(sorted(filterfalse(_VARYING.search, set(self._tree.text(separator=" ").split()))))
-        return Text(len(words), zlib.crc32(words.encode()))
+        return TextDigest(len(words), zlib.crc32(words.encode()))
 
     def _declared(self, name: str) -> list[LexborNode]:
         return [node for node in self._declarations if node.tag == name]
@@ -144,7 +144,7 @@ class _Document:
 
 
 def join(base: str, reference: str) -> str | None:
-    """The absolute form of an address, or None if it is malformed."""
+    """Return the absolute form of an address, or None if it is malformed."""
     try:
         return ada_url.join_url(base, reference)
     except ValueError:

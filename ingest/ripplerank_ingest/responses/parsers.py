@@ -1,4 +1,4 @@
-"""A small pool of child processes that parse what sites send, so that no page can stall a crawl or an import."""
+"""Parses what sites send in a small pool of child processes, so that no page can stall a crawl or an import."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -6,13 +6,13 @@ from queue import LifoQueue
 from typing import Any, Self
 
 from ..worker import OverMemory, OverTime, Worker
-from .bodies import Unreadable
+from .bodies import BadResponse
 from .interpret import MAX_PAGE_BYTES
 from .markup import read_markup
 
 MAX_PARSE_SECONDS = 30
 _MEMORY_PER_BYTE = 64
-"""The limit on a process's memory, for each byte of the largest page that is allowed."""
+"""A process may use this much memory for each byte of the largest page that is allowed."""
 _WORKERS = 2
 
 
@@ -25,7 +25,7 @@ class Parsers:
     def __init__(self, max_page_bytes: int = MAX_PAGE_BYTES) -> None:
         self._max_bytes = _MEMORY_PER_BYTE * max(max_page_bytes, MAX_PAGE_BYTES)
         self._workers = [Worker(MAX_PARSE_SECONDS, self._max_bytes) for _ in range(_WORKERS)]
-        # The last used comes first, so a further process starts only if the others are busy.
+        # The most recently used worker is taken first, so another process starts only if the others are busy.
         self._idle = LifoQueue[Worker]()
         for worker in self._workers:
             self._idle.put(worker)
@@ -54,13 +54,13 @@ class Parsers:
         return future
 
     def isolated[T](self, function: Callable[..., T], *args: object) -> T:
-        """Blocks. Raises `Unreadable` at the limit on time or memory, and what the function raises."""
+        """Call the function in a child process, and wait. Also raises `BadResponse` at the limit on time or memory."""
         worker = self._idle.get()
         try:
             return worker.call(function, *args)
         except OverTime:
-            raise Unreadable(f"it took more than {MAX_PARSE_SECONDS} s to parse") from None
+            raise BadResponse(f"it took more than {MAX_PARSE_SECONDS} s to parse") from None
         except OverMemory:
-            raise Unreadable(f"it took more than {self._max_bytes >> 20:,} MiB of memory to parse") from None
+            raise BadResponse(f"it took more than {self._max_bytes >> 20:,} MiB of memory to parse") from None
         finally:
             self._idle.put(worker)

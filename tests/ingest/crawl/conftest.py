@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 from ripplerank_ingest.crawl import crawler
-from ripplerank_ingest.crawl.settings import Settings
+from ripplerank_ingest.crawl.settings import CrawlSettings
 from ripplerank_ingest.identity import default_identity
 from ripplerank_server.client import Api
 from tests.ingest.crawl.sites import Hosts, Site
@@ -45,7 +45,7 @@ def site(new_site):
 @pytest.fixture
 def crawl(api):
     def run(*urls, resolver=None, **settings):
-        quick = Settings(**{"requests_per_second": 0, "backoff_seconds": 0.01} | settings)
+        quick = CrawlSettings(**{"requests_per_second": 0, "backoff_seconds": 0.01} | settings)
         return crawler.crawl(urls, api, default_identity(), quick, resolver=resolver or Hosts({}))
 
     return run

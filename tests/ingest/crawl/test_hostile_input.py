@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from ripplerank_ingest.crawl.pace import retry_after_seconds
+from ripplerank_ingest.crawl.throttle import retry_after_seconds
 from tests.ingest.crawl.sites import Answer, page, text
 
 N = 200_000

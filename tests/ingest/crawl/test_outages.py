@@ -13,8 +13,8 @@ from ripplerank_ingest.events import PageRedirected, encode_events
 from ripplerank_ingest.files.converting.web_archive import read_warc
 from ripplerank_ingest.files.report import BadFile
 from ripplerank_ingest.identity import default_identity
-from ripplerank_ingest.outages.hold import Hold
-from ripplerank_ingest.responses.interpret import Reading
+from ripplerank_ingest.outages.hold import HeldEvents
+from ripplerank_ingest.responses.interpret import PageResult
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect, text
 from tests.ingest.files.test_web_archive import http, opened, record
 from tests.support.service import eventually
@@ -312,11 +312,11 @@ def test_an_archive_gives_its_other_sites_but_not_the_gate(known, api):
 
 def test_a_large_outage_is_judged_in_linear_time():
     size, started = 30_000, time.process_time()
-    with Hold(
+    with HeldEvents(
         lambda urls: [KnownPage(url, "live", None, [AWAY]) for url in urls], default_identity()
     ) as hold:
         for n in range(size):
-            hold.add(Reading("redirect", PageRedirected(f"https://big.example/{n}", AWAY), []))
+            hold.add(PageResult("redirect", PageRedirected(f"https://big.example/{n}", AWAY), []))
         assert len(hold.judge()) == 1
         assert sum(withheld for _, withheld in hold.release()) == size
     assert time.process_time() - started < 30

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from ripplerank_ingest.crawl.pace import retry_after_seconds
+from ripplerank_ingest.crawl.throttle import retry_after_seconds
 from tests.ingest.crawl.sites import Answer, in_turn, page, redirect, text
 
 MANY = [f"/{n}" for n in range(6)]

@@ -27,7 +27,7 @@ def test_pages_that_nothing_links_to_any_more_are_checked_and_lead_on(site, craw
 
 
 def test_pages_known_only_from_imported_backlinks_are_checked(site, crawl, index, shared_service):
-    # The backlinks spell the site with https, which it does not serve.
+    # The backlinks name the site with https, which it does not serve.
     secure = site.url.replace("http:", "https:")
     paths = ["/lost", "/moved", "/alive"]
     shared_service.send(

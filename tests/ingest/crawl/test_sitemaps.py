@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from ripplerank_ingest.crawl.sitemap_formats import parse_sitemap
-from ripplerank_ingest.responses.bodies import Unreadable
+from ripplerank_ingest.responses.bodies import BadResponse
 
 XML = """<?xml version="1.0"?>
 <urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="urn:image">
@@ -37,5 +37,5 @@ def test_entities_and_compression_cannot_blow_a_sitemap_up():
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     bomb = f'<!DOCTYPE u [<!ENTITY e0 "ha">{entities}]><urlset><url><loc>&e10;</loc></url></urlset>'
     assert parse_sitemap(bomb.encode()) == ([], [])
-    with pytest.raises(Unreadable, match="larger than 50 MiB"):
+    with pytest.raises(BadResponse, match="larger than 50 MiB"):
         parse_sitemap(gzip.compress(bytes(2**20)) * 51)

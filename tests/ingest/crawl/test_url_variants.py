@@ -1,4 +1,4 @@
-"""One server answers as both `NAME.example` and `www.NAME.example`, which spell the same pages."""
+"""One server answers as both `NAME.example` and `www.NAME.example`, which are URL variants of the same pages."""
 
 import pytest
 
@@ -26,7 +26,7 @@ def twins(site, crawl):
     return Twins()
 
 
-def test_a_redirect_to_the_same_page_is_followed_and_the_spelling_that_works_is_kept(twins, site, index):
+def test_a_redirect_to_the_same_page_is_followed_and_the_url_variant_that_works_is_kept(twins, site, index):
     twins.route("/", bare=redirect(f"{twins.www}/"), www=page(f"{twins.bare}/a"))
     twins.route("/a", bare=redirect(f"{twins.www}/a"), www=page("/"))
     summary = twins.crawl(twins.bare)
@@ -36,7 +36,7 @@ def test_a_redirect_to_the_same_page_is_followed_and_the_spelling_that_works_is_
 
 
 @pytest.mark.parametrize("broken", [Answer(404), redirect("/")])
-def test_the_spelling_that_last_worked_is_tried_before_a_redirect_or_404_is_reported(twins, index, broken):
+def test_the_url_variant_that_last_worked_is_tried_before_a_redirect_or_404_is_reported(twins, index, broken):
     twins.route("/", bare=page("/a"), www=page("/a"))
     twins.route("/a", bare=broken, www=page("/"))
     twins.crawl(twins.www)
@@ -45,7 +45,7 @@ def test_the_spelling_that_last_worked_is_tried_before_a_redirect_or_404_is_repo
     assert index.of(twins, "/a") == [{"/"}]
 
 
-def test_a_spelling_found_after_the_404_still_wins(twins, site, index):
+def test_a_url_variant_found_after_the_404_still_wins(twins, site, index):
     site.routes = {"/": page("/a", "/slow"), "/slow": page(f"{twins.www}/a")._replace(delay=0.2)}
     twins.route("/a", bare=Answer(404), www=page("/"))
     assert twins.crawl(twins.bare).gone == 0
@@ -53,7 +53,7 @@ def test_a_spelling_found_after_the_404_still_wins(twins, site, index):
 
 
 @pytest.mark.parametrize("failing", ["/a", "/robots.txt"])
-def test_a_404_changes_nothing_while_the_spelling_that_worked_fails(twins, index, failing):
+def test_a_404_changes_nothing_while_the_url_variant_that_worked_fails(twins, index, failing):
     twins.route("/", bare=page("/a"), www=page("/a"))
     twins.route("/a", bare=Answer(404), www=page("/"))
     twins.crawl(twins.www)
@@ -63,7 +63,7 @@ def test_a_404_changes_nothing_while_the_spelling_that_worked_fails(twins, index
     assert index.of(twins, "/a") == [{"/"}]
 
 
-def test_a_page_is_gone_when_every_spelling_says_so(twins, site, index):
+def test_a_page_is_gone_when_every_url_variant_says_so(twins, site, index):
     site.routes = {"/": page("/a"), "/a": page("/")}
     twins.crawl(twins.www)
     del site.routes["/a"]
@@ -77,7 +77,7 @@ def test_a_page_that_needs_its_tracking_parameter_is_read_with_it(site, crawl, i
     assert index.of(site, "/a") == [{"/"}]
 
 
-def test_an_archive_of_another_spelling_does_not_wipe_a_crawled_page(twins, site, api):
+def test_an_archive_of_another_url_variant_does_not_wipe_a_crawled_page(twins, site, api):
     site.routes = {"/": page("/a"), "/a": page("/")}
     twins.crawl(twins.www)
     archive = record(f"{twins.bare}/", http(404)) + record(f"{twins.www}/a", http(404))

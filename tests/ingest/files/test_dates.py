@@ -10,7 +10,7 @@ def read(*texts, order=None):
     dates = Dates(order)
     for text in texts:
         dates.observe(text)
-    dates.settle(7)
+    dates.choose_order(7)
     return [dates.read(text).astimezone(UTC).date() for text in texts]
 
 

@@ -57,10 +57,10 @@ def test_a_dry_run_reports_what_the_real_run_then_does(index):
     for _ in range(3):
         events = lines(*(event() for _ in range(150)))
         before = index.api.pages(pages)
-        rehearsed = index.take(events, dry_run=True)
+        dry = index.take(events, dry_run=True)
         assert index.api.pages(pages) == before
-        rehearsed.dry_run = False
-        assert rehearsed == index.take(events)
+        dry.dry_run = False
+        assert dry == index.take(events)
 
 
 @pytest.mark.parametrize("cut", [lambda data: data[:-9], lambda data: gzip.compress(data[:-9])[:-8]])

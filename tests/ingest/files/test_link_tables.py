@@ -133,13 +133,15 @@ def test_lost_rows_remove_a_link_through_its_chain_and_a_redirect(index):
 @pytest.mark.parametrize("evidence", [f"Hyperlink,{A}x,{C},200", f"Hyperlink,{C},{A}x,200"])
 @pytest.mark.parametrize("other", ["http://a.example/x", "https://www.a.example/x", A + "x?utm_source=mail"])
 @pytest.mark.parametrize("ending", ["HTTP Redirect,{}," + B + ",200", "Hyperlink," + B + ",{},404"])
-def test_a_spelling_that_answers_beats_another_spellings_redirect_or_404(index, evidence, other, ending):
+def test_a_url_variant_that_answers_beats_another_url_variants_redirect_or_404(
+    index, evidence, other, ending
+):
     report = index.take(f"{FROG}{ending.format(other)}\n{evidence}\n")
     assert index.service.rating(A + "x")["status"] == "live"
     assert [tally.rows for tally in report.warnings.values()] == [[2]]
 
 
-def test_a_spelling_that_only_the_index_knows_is_not_wiped_either(index):
+def test_a_url_variant_that_only_the_index_knows_is_not_wiped_either(index):
     index.take(f"{A}x,{B}\n")
     index.take(f"{AHREFS}{C},{D},http://a.example/x,text,,\n")
     assert index.links(A + "x") == {B}

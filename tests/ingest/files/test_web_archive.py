@@ -100,12 +100,12 @@ def test_a_pipe_is_read_and_left_open():
 
 
 @pytest.mark.parametrize("other", [http(404), moved("/"), moved(PAGE)])
-def test_a_spelling_that_works_beats_another_spelling_in_either_order(other):
+def test_a_url_variant_that_works_beats_another_url_variant_in_either_order(other):
     records = [record(PAGE, http()), record("http://www.shop.example/a", other)]
     assert events(*records) == events(*reversed(records)) == [CRAWLED]
 
 
-def test_the_later_answer_of_one_spelling_wins():
+def test_the_later_answer_of_one_url_variant_wins():
     works, gone = record(PAGE, http()), record(PAGE, http(404))
     assert events(works, gone) == [CRAWLED, PageDeleted(PAGE, at=AT)]
     assert events(gone, works) == [CRAWLED]

@@ -9,7 +9,7 @@ from multidict import CIMultiDict
 
 from ripplerank_ingest.events import Link, PageCrawled, PageDeleted, PageRedirected, is_followed
 from ripplerank_ingest.identity import default_identity
-from ripplerank_ingest.responses.bodies import Unreadable
+from ripplerank_ingest.responses.bodies import BadResponse
 from ripplerank_ingest.responses.interpret import Response, read_response
 
 URL = "https://shop.example/dir/page"
@@ -85,8 +85,8 @@ def test_the_first_base_applies_to_every_link_even_a_bare_fragment():
     ],
 )
 def test_robots_rules_in_a_header_or_a_meta_tag_unfollow_every_link(rules, followed):
-    for reading in (read(LINK, X_Robots_Tag=rules), read(f'<meta name="Robots" content="{rules}">{LINK}')):
-        assert is_followed(reading.event.links[0].rel) is followed
+    for result in (read(LINK, X_Robots_Tag=rules), read(f'<meta name="Robots" content="{rules}">{LINK}')):
+        assert is_followed(result.event.links[0].rel) is followed
 
 
 def test_a_meta_tag_for_another_robot_changes_nothing():
@@ -103,9 +103,9 @@ def test_a_meta_tag_for_another_robot_changes_nothing():
     ],
 )
 def test_a_canonical_address_makes_a_redirect_and_the_links_still_lead_on(head, headers):
-    reading = read(f"<head>{head}</head><body>{LINK}", **headers)
-    assert reading.event == PageRedirected(URL, "https://shop.example/main")
-    assert [lead.page.key for lead in reading.leads] == ["shop.example/main", "shop.example/a"]
+    result = read(f"<head>{head}</head><body>{LINK}", **headers)
+    assert result.event == PageRedirected(URL, "https://shop.example/main")
+    assert [found.page.key for found in result.found_urls] == ["shop.example/main", "shop.example/a"]
 
 
 @pytest.mark.parametrize(
@@ -151,15 +151,15 @@ def test_redirects_and_missing_pages_become_their_events():
     assert read(LINK, status=404).event == read(status=410).event == PageDeleted(URL)
 
 
-def test_a_redirect_to_the_same_page_is_no_event_but_leads_to_the_exact_spelling():
-    reading = read(status=302, Location="//www.shop.example/dir/page?utm_medium=x")
-    assert reading.event is None
-    assert [lead.url for lead in reading.leads] == ["https://www.shop.example/dir/page?utm_medium=x"]
+def test_a_redirect_to_the_same_page_is_no_event_but_leads_to_the_exact_url_variant():
+    result = read(status=302, Location="//www.shop.example/dir/page?utm_medium=x")
+    assert result.event is None
+    assert [found.url for found in result.found_urls] == ["https://www.shop.example/dir/page?utm_medium=x"]
 
 
 @pytest.mark.parametrize("status", [202, 204, 206, 301, 304, 401, 403, 429, 451, 500, 503, 999])
 def test_a_status_that_says_nothing_of_the_page_is_unreadable(status):
-    with pytest.raises(Unreadable):
+    with pytest.raises(BadResponse):
         read(LINK, status=status)
 
 
@@ -175,29 +175,29 @@ def test_a_status_that_says_nothing_of_the_page_is_unreadable(status):
 def test_a_compressed_body_is_read_whole_or_not_at_all(coding, compress):
     packed = bytes(compress("".join(f'<a href="/{n}">x</a>' for n in range(500)).encode()))
     assert len(targets(packed, Content_Encoding=coding)) == 500
-    with pytest.raises(Unreadable, match="cut off"):
+    with pytest.raises(BadResponse, match="cut off"):
         read(packed[:-20], Content_Encoding=coding)
-    with pytest.raises(Unreadable, match="larger than"):
+    with pytest.raises(BadResponse, match="larger than"):
         read(packed, max_bytes=1000, Content_Encoding=coding)
 
 
 def test_a_body_without_a_length_must_close_the_markup_that_it_opens():
     assert targets(f"<html>{LINK}</HTML>", framed=False) == targets(LINK, framed=False)
-    with pytest.raises(Unreadable, match="cut off"):
+    with pytest.raises(BadResponse, match="cut off"):
         read(f"<html>{LINK}<a hr", framed=False)
 
 
 def test_a_page_past_the_limits_of_an_event_is_unreadable():
-    with pytest.raises(Unreadable, match="more than 100,000 links"):
+    with pytest.raises(BadResponse, match="more than 100,000 links"):
         read("".join(f"<a href={n}></a>" for n in range(100_001)))
-    with pytest.raises(Unreadable, match="add up to"):
+    with pytest.raises(BadResponse, match="add up to"):
         read(f"<base href=/{'x' * 8000}/>" + "".join(f"<a href={n}></a>" for n in range(5000)))
 
 
 def test_a_body_that_is_compressed_over_and_over_is_unreadable():
     body = gzip.compress(gzip.compress(LINK.encode()))
     assert len(targets(body, Content_Encoding="gzip, identity, gzip")) == 1
-    with pytest.raises(Unreadable, match="more than 4 times"):
+    with pytest.raises(BadResponse, match="more than 4 times"):
         read(body, Content_Encoding="gzip," * 5)
 
 
@@ -220,5 +220,5 @@ HOSTILE = {
 def test_hostile_text_is_read_in_linear_time(name):
     body, options = HOSTILE[name]
     started = time.process_time()
-    assert "shop.example/a" in [lead.page.key for lead in read(body + LINK, **options).leads]
+    assert "shop.example/a" in [found.page.key for found in read(body + LINK, **options).found_urls]
     assert time.process_time() - started < 15

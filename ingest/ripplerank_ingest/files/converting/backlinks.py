@@ -1,4 +1,4 @@
-"""The scope of a backlink table: the links from other sites into its target sites and what redirects to them.
+"""Finds the backlinks that a table lacks: links from other sites into its target sites or what redirects to them.
 
 A redirect itself is never lacking, since most exports do not list redirects. Nor is a link within one site.
 """
@@ -7,7 +7,6 @@ import tempfile
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import batched
-from typing import Self
 
 import msgspec
 import pyarrow as pa
@@ -18,14 +17,14 @@ from ...identity import Page
 from ..opening.sheets import MAX_ROWS
 from ..opening.source import Progress
 from ..options import Options
-from ..recognising.formats import Kind
+from ..recognising.formats import FactKind
 from ..recognising.layout import HEAD_ROWS
 from ..report import Report
-from ..sending.lacking import Lacking
+from ..sending.lacking import LackingLinks
 from .link_rows import FACTS, LinkRows
 
 MAX_REDIRECT_HOPS = 20
-# An import that removes nothing reads only this much of the index for the sake of a count.
+# An import that removes nothing reads only this much of the index to count the lacking links.
 MAX_COUNTED_LINKS = 50_000
 MAX_COUNTED_SITES = 50
 # Vendors cap an export at some multiple of this, and a spreadsheet at its last row.
@@ -40,7 +39,7 @@ class _TooMuchToCount(Exception):
 
 
 class Backlinks:
-    """Call `fetch` before anything is sent, then tell it what the table changes, and then `find_lacking`.
+    """Call `fetch` before anything is sent, then pass on the table's changes, and then call `find_lacking`.
 
     Only redirects are held in memory. For a table of another kind there are no target sites, and so no work.
     """
@@ -52,14 +51,11 @@ class Backlinks:
         self._redirects: dict[str, Page] = {}
         self._known = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._known.close()
 
     def fetch(self, destination: Destination, options: Options, progress: Progress) -> None:
-        """File the known links that may be in scope among the table's facts, under their source pages."""
+        """Add the known links that may be in scope to the table's facts, under their source pages."""
         facts = self._inbound(destination, in_full=options.replace or options.dry_run)
         try:
             for done, batch in enumerate(batched(facts, _BATCH_LINKS, strict=False)):
@@ -77,17 +73,17 @@ class Backlinks:
         self._redirects.pop(key, None)
 
     def add(self, source: str, target: str, is_accounted_for: bool) -> None:
-        """Take back one of the fetched links."""
+        """Record one of the fetched links, and whether the table accounts for it."""
         if self._sites:
             self._known.write(msgspec.json.encode((source, target, is_accounted_for)) + b"\n")
 
-    def find_lacking(self, lacking: Lacking) -> str | None:
+    def find_lacking(self, lacking: LackingLinks) -> str | None:
         """Add the links that the table lacks, and return why it looks capped or filtered, if it does."""
         known, missing = Counter[str](), Counter[str]()
         doubt = None
         self._known.seek(0)
         for source, target, is_accounted_for in map(_decode, self._known):
-            landing = self._landing(self._rows.page(target))
+            landing = self._landing_page(self._rows.page(target))
             if not landing or landing.domain == self._rows.page(source).domain:
                 continue
             site = landing.domain
@@ -107,7 +103,7 @@ class Backlinks:
         return doubt
 
     def _inbound(self, destination: Destination, *, in_full: bool) -> Iterator[dict[str, object]]:
-        """The links from other sites into each target site, and into each site that redirects to one of those."""
+        """Yield the links from other sites into each target site, and into each site that redirects to one of those."""
         sites = {*self._sites, *self._rows.redirecting_sites}
         waiting, links = deque(sites), 0
         while waiting:
@@ -126,11 +122,11 @@ class Backlinks:
                 elif (
                     isinstance(event, LinkAdded) and (source := self._rows.page(event.source)).domain != site
                 ):
-                    link = {"key": source.key, "url": event.source, "kind": Kind.KNOWN_LINK}
+                    link = {"key": source.key, "url": event.source, "kind": FactKind.KNOWN_LINK}
                     yield link | {"target_key": self._rows.page(event.target).key, "target": event.target}
 
-    def _landing(self, page: Page) -> Page | None:
-        """The first page of a target site that a link to this page leads to."""
+    def _landing_page(self, page: Page) -> Page | None:
+        """Return the first page of a target site that a link to this page leads to."""
         for _ in range(MAX_REDIRECT_HOPS + 1):
             if page.domain in self._sites:
                 return page

@@ -1,4 +1,4 @@
-"""Baselines from ranked or rated domains: one for each domain, the highest of its rows."""
+"""Turns ranked or rated domains into baselines. Each domain gets the highest rating of its rows."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +12,14 @@ from ..recognising import cells
 from ..report import Report
 from ..sending.sender import Sender
 from ..spill import Spill
-from ..tables.delimited import Table
-from ..tables.rows import Batch, Mask, string, to_numpy
+from ..tables.rows import InputTable, Mask, RowBatch, string, to_numpy
 
-# Fitted to pairs of rank and rating from commercial exports, so that baselines are on the scale people know.
+# These are fitted to pairs of rank and rating from commercial exports, so that baselines are on the scale people know.
 _RANKS = (1, 25, 300, 1e3, 3e3, 12e3, 60e3, 120e3, 300e3, 1e6, 3e6, 10e6, 20e6, 40e6, 100e6)
 _RATINGS = (100, 96, 92, 91, 87, 80, 72, 68, 58, 45, 33, 20, 10, 3.5, 0)
 
 # A plain name of two labels is its own domain under any suffix list. Most of a ranking is such names, and
-# they are spared the parse of a URL.
+# they skip the URL parser.
 _OWN_DOMAIN = r"^[a-z0-9]+(-[a-z0-9]+)*\.[a-z]+$"
 _SCHEMA = pa.schema({"key": pa.string(), "rating": pa.float64(), "row": pa.int64()})
 
@@ -39,12 +38,12 @@ class Baselines:
     def rows(self) -> int:
         return self._spill.rows
 
-    def add(self, batch: Batch, rows: Mask, domains: pa.Array, ratings: NDArray[np.float64]) -> None:
+    def add(self, batch: RowBatch, rows: Mask, domains: pa.Array, ratings: NDArray[np.float64]) -> None:
         columns = [domains, ratings, batch.numbers]
         self._spill.add(pa.record_batch(columns, schema=_SCHEMA).filter(rows & batch.usable))
 
     def send(self, sender: Sender, report: Report, progress: Progress, *, repeats: str | None = None) -> None:
-        """A domain's other rows are reported as skipped if `repeats` gives a cause."""
+        """Send the baselines. If `repeats` gives a cause, a domain's other rows are reported as skipped."""
         done = 0
         for part in self._spill.parts():
             ratings: dict[str, float] = {}
@@ -62,7 +61,7 @@ class Baselines:
             progress("Sending baselines", done, self.rows)
 
 
-def read_baselines(table: Table, identity: Identity, top: int, report: Report) -> Baselines:
+def read_baselines(table: InputTable, identity: Identity, top: int, report: Report) -> Baselines:
     """Read a list of domains to its end, or a ranking that is in order as far as `top`."""
     baselines = Baselines()
     last_rank, in_order = 0, True
@@ -87,14 +86,14 @@ def read_baselines(table: Table, identity: Identity, top: int, report: Report) -
     return baselines
 
 
-def _ranks(batch: Batch) -> NDArray[np.int64]:
+def _ranks(batch: RowBatch) -> NDArray[np.int64]:
     text = batch.text("rank")
     if pc.all(pc.match_substring_regex(text, r"^[1-9][0-9]{0,14}$")).as_py():
         return to_numpy(text.cast(pa.int64()))
     return batch.parse("rank", cells.whole_number).array(np.int64)
 
 
-def _domains(batch: Batch, is_reversed: bool, identity: Identity) -> pa.Array:
+def _domains(batch: RowBatch, is_reversed: bool, identity: Identity) -> pa.Array:
     role = "reversed-domain" if is_reversed else "domain"
     names = batch.text(role)
     if is_reversed:

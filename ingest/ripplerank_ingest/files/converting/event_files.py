@@ -1,4 +1,4 @@
-"""Files of events, and web archives, which become events as they are read."""
+"""Turns event files and web archives into lines of events as they are read."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ _JSON_ARRAY = re.compile(rb"\s*\[\s*[{\]]")
 
 
 def holds_events(first_block: bytes) -> bool:
-    """Whether the opening lines hold an event. Raises `BadFile` for JSON of another kind."""
+    """Return whether the opening lines hold an event. Raises `BadFile` for JSON of another kind."""
     if _JSON_ARRAY.match(first_block):
         raise BadFile("it is one JSON array; write one event on each line, as jq -c '.[]' does")
     decoded = decode_events(b"\n".join(first_block.lstrip().split(b"\n", _LINES_TRIED)[:_LINES_TRIED]))
@@ -25,7 +25,7 @@ def holds_events(first_block: bytes) -> bool:
 
 
 def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes, range]]:
-    """Whole lines as they stand, with their numbers. Checking them is left to the index."""
+    """Yield blocks of whole lines unchanged, with their numbers. The index checks them."""
     try:
         for block in blocks:
             end = block.rfind(b"\n") + 1
@@ -47,7 +47,7 @@ def warc_lines(
     from .web_archive import read_warc
 
     def skip(record: int, cause: str) -> None:
-        # A cause may quote an address, so their number has no bound of its own.
+        # A cause may quote an address, so the number of distinct causes must be capped.
         report.skip(cause if cause in report.skipped or len(report.skipped) < 20 else "other causes").add(
             record
         )

@@ -1,4 +1,4 @@
-"""Settles all that a table says about each page, compares it with the index, and sends the difference."""
+"""Merges all that a table says about each page, compares it with the index, and sends the difference."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,14 +6,13 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...destination import KnownPage
+from ...destination import KnownPage, targets_of
 from ...events import Event, LinkAdded, LinkRemoved, PageDeleted, PageRedirected, is_followed
-from ...forget import unlink
 from ..opening.source import Progress
-from ..recognising.formats import Kind, TableKind
+from ..recognising.formats import FactKind, TableKind
 from ..report import Report
-from ..sending.lacking import Lacking
-from ..sending.sender import Sender, targets_of
+from ..sending.lacking import LackingLinks
+from ..sending.sender import Sender
 from .backlinks import Backlinks
 from .link_rows import LinkRows
 
@@ -26,7 +25,7 @@ _MOVED = (
 
 
 class Fact(msgspec.Struct, gc=False):
-    """What one row says about the page `key`, which it spells `url`."""
+    """A fact is what one row says about the page `key`, which the row writes as `url`."""
 
     key: str
     url: str
@@ -41,34 +40,34 @@ class Fact(msgspec.Struct, gc=False):
     first_seen: str | None
 
 
-class _Page(msgspec.Struct, gc=False):
-    """All that the table says about a page, without repeats."""
+class _PageFacts(msgspec.Struct, gc=False):
+    """Holds all that the table says about a page, without repeats."""
 
     url: str
     links: dict[str, Fact] = {}
-    """By target."""
+    """The live links are keyed by target."""
     others: dict[tuple[int, str, str], Fact] = {}
-    """By kind, spelling and target."""
+    """The other facts are keyed by kind, URL variant and target."""
     answering: set[str] = set()
-    """The spellings that were seen to answer 200, or to hold links."""
+    """These URL variants were seen to answer 200, or to hold links."""
     known_backlinks: list[Fact] = []
     has_unread_link: bool = False
 
     def note(self, fact: Fact) -> None:
-        """Take any fact but a live link."""
-        if fact.kind == Kind.KNOWN_LINK:
+        """Add a fact that is not a live link."""
+        if fact.kind == FactKind.KNOWN_LINK:
             self.known_backlinks.append(fact)
-        elif fact.kind == Kind.UNREAD_LINK:
+        elif fact.kind == FactKind.UNREAD_LINK:
             self.has_unread_link = True
         else:
             self.others.setdefault((fact.kind, fact.url, fact.target_key), fact)
 
 
 class LinkPages:
-    """Sends what the rows say. What they leave out goes to `lacking` for a crawl, and else to `backlinks`."""
+    """Sends what the rows say. Known links that they lack go to `lacking` for a crawl, or else to `backlinks`."""
 
     def __init__(
-        self, rows: LinkRows, sender: Sender, report: Report, lacking: Lacking, backlinks: Backlinks
+        self, rows: LinkRows, sender: Sender, report: Report, lacking: LackingLinks, backlinks: Backlinks
     ) -> None:
         self._rows = rows
         self._sender = sender
@@ -80,25 +79,25 @@ class LinkPages:
 
     def send(self, progress: Progress) -> None:
         for page, known in self._sender.with_known(self._groups(progress)):
-            if ending := self._ending(page, known) if page.others else None:
-                self._end(page, ending, known)
+            if ending := self._redirect_or_deletion(page, known) if page.others else None:
+                self._replace_links(page, ending, known)
             elif page.links or page.others:
-                self._link(page, known)
+                self._update_links(page, known)
             if page.known_backlinks:
                 self._compare_backlinks(page, has_ended=bool(ending))
             if len(self._events) >= 2_000:
                 self._flush()
         self._flush()
 
-    def _groups(self, progress: Progress) -> Iterator[list[_Page]]:
-        group: list[_Page] = []
+    def _groups(self, progress: Progress) -> Iterator[list[_PageFacts]]:
+        group: list[_PageFacts] = []
         done = size = 0
         for part in self._rows.facts.parts():
-            pages: dict[str, _Page] = {}
+            pages: dict[str, _PageFacts] = {}
             answers = []
             for batch in part:
                 done += len(batch)
-                is_answer = pc.equal(batch["kind"], pa.scalar(Kind.ANSWERS, pa.int8()))
+                is_answer = pc.equal(batch["kind"], pa.scalar(FactKind.ANSWERS, pa.int8()))
                 answers.append(batch.filter(is_answer).select(["key", "url"]))
                 self._gather(batch.filter(pc.invert(is_answer)), pages)
             _note_answers(answers, pages)
@@ -112,13 +111,13 @@ class LinkPages:
         if group:
             yield group
 
-    def _gather(self, batch: pa.RecordBatch, pages: dict[str, _Page]) -> None:
+    def _gather(self, batch: pa.RecordBatch, pages: dict[str, _PageFacts]) -> None:
         repeats = []
-        page, linking = _Page(""), None
+        page, linking = _PageFacts(""), None
         for fact in map(Fact, *(column.to_pylist() for column in batch.columns), strict=True):
-            # A page's links mostly stand together, and then it is looked up once.
+            # A page's links are mostly in consecutive rows, and then the page is looked up once.
             if fact.kind or fact.url != linking:
-                page = pages.get(fact.key) or pages.setdefault(fact.key, _Page(fact.url))
+                page = pages.get(fact.key) or pages.setdefault(fact.key, _PageFacts(fact.url))
                 linking = None if fact.kind else fact.url
                 if fact.kind:
                     page.note(fact)
@@ -143,24 +142,26 @@ class LinkPages:
             if other and (not date or other < date):
                 link.first_seen = later.first_seen
 
-    def _ending(self, page: _Page, known: KnownPage | None) -> Fact | None:
-        """The redirect or the 404 that ends the page's links, unless another spelling of it still answers."""
+    def _redirect_or_deletion(self, page: _PageFacts, known: KnownPage | None) -> Fact | None:
+        """Return the redirect or 404 that replaces the page's links, unless another URL variant still answers."""
         claims = [
-            fact for fact in page.others.values() if fact.kind not in (Kind.LOST_LINK, Kind.LOST_REDIRECT)
+            fact
+            for fact in page.others.values()
+            if fact.kind not in (FactKind.LOST_LINK, FactKind.LOST_REDIRECT)
         ]
-        ended = {self._spelling(fact.url) for fact in claims if not self._names_itself(fact)}
+        ended = {self._url_variant(fact.url) for fact in claims if not self._names_itself(fact)}
         answering = set(page.answering)
         if known and known.links:
             answering.add(known.url)
-        survives = not ended.issuperset(map(self._spelling, answering))
+        survives = not ended.issuperset(map(self._url_variant, answering))
         endings, moves = [], []
         for fact in claims:
             if fact.target_key == fact.key:
                 self._report.skip("a redirect or canonical to the same page").add(fact.row)
-            elif fact.kind == Kind.MOVED:
+            elif fact.kind == FactKind.MOVED:
                 moves.append(fact.row)
             elif survives:
-                self._report.warn("another spelling of the page answers, so it stays live").add(fact.row)
+                self._report.warn("another URL variant of the page answers, so it stays live").add(fact.row)
             else:
                 endings.append(fact)
         if len(moves) == len(claims) > 0 and not survives and not (known and known.redirects_to):
@@ -168,13 +169,13 @@ class LinkPages:
         return min(endings, key=lambda fact: (fact.kind, fact.row), default=None)
 
     def _names_itself(self, fact: Fact) -> bool:
-        return fact.target_key == fact.key and self._spelling(fact.url) == self._spelling(fact.target)
+        return fact.target_key == fact.key and self._url_variant(fact.url) == self._url_variant(fact.target)
 
-    def _spelling(self, url: str) -> tuple[str, int]:
-        """Tells apart what a server can: the scheme, `www.`, and tracking parameters by their number."""
+    def _url_variant(self, url: str) -> tuple[str, int]:
+        """Return what tells URL variants apart for a server: the scheme, `www.` and the number of parameters."""
         return self._rows.page(url).url, url.partition("#")[0].count("=")
 
-    def _end(self, page: _Page, ending: Fact, known: KnownPage | None) -> None:
+    def _replace_links(self, page: _PageFacts, ending: Fact, known: KnownPage | None) -> None:
         if page.links:
             self._report.skip("a link on a page that redirects or is gone").add(
                 *(f.row for f in page.links.values())
@@ -182,7 +183,7 @@ class LinkPages:
         held = {self._rows.page(url).key for url in targets_of(known)}
         kept = int(ending.target_key in held)
         self._report.links_removed += len(held) - kept
-        if ending.kind == Kind.GONE:
+        if ending.kind == FactKind.GONE:
             self._emit([PageDeleted(ending.url)], ending.row)
         else:
             self._report.links_known += kept
@@ -190,7 +191,7 @@ class LinkPages:
             self._emit([PageRedirected(ending.url, ending.target)], ending.row)
             self._backlinks.redirect(ending.key, ending.target)
 
-    def _link(self, page: _Page, known: KnownPage | None) -> None:
+    def _update_links(self, page: _PageFacts, known: KnownPage | None) -> None:
         report, links = self._report, page.links
         stale = {self._rows.page(url).key: url for url in known.links} if known else {}
         first = next(iter(links.values()), None)
@@ -207,8 +208,8 @@ class LinkPages:
         for key in already:
             del stale[key]
         for fact in page.others.values():
-            if fact.kind in (Kind.LOST_LINK, Kind.LOST_REDIRECT):
-                self._lose(fact, page, known, stale)
+            if fact.kind in (FactKind.LOST_LINK, FactKind.LOST_REDIRECT):
+                self._remove_lost(fact, page, known, stale)
 
         # A bare pair of addresses must not erase the `rel` and the anchor that the index has.
         sent = (
@@ -225,23 +226,26 @@ class LinkPages:
         if stale and first and self._rows.kind is TableKind.CRAWL and not page.has_unread_link:
             self._lacking.add(page.url, stale.values())
 
-    def _compare_backlinks(self, page: _Page, *, has_ended: bool) -> None:
-        lost = {fact.target_key for fact in page.others.values() if fact.kind == Kind.LOST_LINK}
+    def _compare_backlinks(self, page: _PageFacts, *, has_ended: bool) -> None:
+        lost = {fact.target_key for fact in page.others.values() if fact.kind == FactKind.LOST_LINK}
         for link in page.known_backlinks:
             is_listed = link.target_key in page.links or link.target_key in lost
             self._backlinks.add(link.url, link.target, is_listed or has_ended or page.has_unread_link)
 
-    def _lose(self, fact: Fact, page: _Page, known: KnownPage | None, stale: dict[str, str]) -> None:
-        redirect = known.redirects_to if known and fact.kind == Kind.LOST_REDIRECT else None
+    def _remove_lost(
+        self, fact: Fact, page: _PageFacts, known: KnownPage | None, stale: dict[str, str]
+    ) -> None:
+        redirect = known.redirects_to if known and fact.kind == FactKind.LOST_REDIRECT else None
         if fact.target_key in page.links:
             self._report.skip("a lost link that another row shows as live").add(fact.row)
-        elif fact.kind == Kind.LOST_LINK and fact.target_key in stale:
+        elif fact.kind == FactKind.LOST_LINK and fact.target_key in stale:
             del stale[fact.target_key]
             self._report.links_removed += 1
             self._emit([LinkRemoved(fact.url, fact.target)], fact.row)
         elif redirect and self._rows.page(redirect).key == fact.target_key:
             self._report.links_removed += 1
-            self._emit(unlink(fact.url, fact.target), fact.row)
+            # `link_removed` alone does not undo a redirect, so the redirect is first made a link.
+            self._emit([LinkAdded(fact.url, fact.target), LinkRemoved(fact.url, fact.target)], fact.row)
             self._backlinks.end_redirect(fact.key)
         else:
             self._report.skip("a lost link that the index does not have").add(fact.row)
@@ -255,8 +259,8 @@ class LinkPages:
         self._events, self._event_rows = [], []
 
 
-def _note_answers(answers: Iterable[pa.RecordBatch], pages: dict[str, _Page]) -> None:
-    """Nearly every row says that its target answers, which matters only where another row says otherwise."""
+def _note_answers(answers: Iterable[pa.RecordBatch], pages: dict[str, _PageFacts]) -> None:
+    """Note which URL variants answered 200, but only for the few pages of which another row says otherwise."""
     if disputed := [key for key, page in pages.items() if page.others]:
         table = pa.Table.from_batches(answers)
         table = table.filter(pc.is_in(table["key"], pa.array(disputed, pa.string())))

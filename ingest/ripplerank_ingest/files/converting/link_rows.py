@@ -1,4 +1,4 @@
-"""Turns the rows of a table of links into facts, each about one page, and files them by page."""
+"""Turns the rows of a table of links into facts, each about one page, and groups them by page."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -18,11 +18,10 @@ from ...limits import MAX_ANCHOR_CHARS
 from ..options import Options
 from ..recognising import cells
 from ..recognising.dates import TIME_OF_DAY, Dates
-from ..recognising.formats import Kind, TableKind
+from ..recognising.formats import FactKind, TableKind
 from ..report import Report, quote
 from ..spill import Spill
-from ..tables.delimited import Table
-from ..tables.rows import Batch, Mask, Parsed, string, to_numpy
+from ..tables.rows import InputTable, Mask, ParsedColumn, RowBatch, string, to_numpy
 from .baselines import Baselines
 
 FACTS = pa.schema(
@@ -39,20 +38,20 @@ FACTS = pa.schema(
         "first_seen": pa.string(),
     }
 )
-"""The fields of `link_pages.Fact`, in its order."""
+"""These are the fields of `link_pages.Fact`, in its order."""
 
 _REL_FLAGS = ("nofollow", "ugc", "sponsored")
 _DETAILS = {"anchor", "alt", "rel", "follow", *_REL_FLAGS}
 _HOP_SEPARATOR = re.compile(r",\s+")
-_TYPES_NAMED = 20
+_MAX_TYPES_NAMED = 20
 _PAGES_CACHED = 1 << 18
 _key = attrgetter("key")
 
 
 class LinkRows:
-    """A whole table, read and checked. Nothing has been sent when this is made. Raises `BadFile`."""
+    """Reads and checks a whole table when it is created, and sends nothing. Raises `BadFile`."""
 
-    def __init__(self, table: Table, identity: Identity, options: Options, report: Report) -> None:
+    def __init__(self, table: InputTable, identity: Identity, options: Options, report: Report) -> None:
         self.facts = Spill(FACTS)
         self.baselines = Baselines()
         self.dates = Dates(options.dates)
@@ -60,14 +59,14 @@ class LinkRows:
             lambda text: identity.page(cells.address(text))
         )
         self.has_details = bool(_DETAILS & table.layout.columns.keys())
-        """Whether the table says more of a link than that it exists."""
+        """The table has columns for anchors or follow marks."""
         self.usable = 0
-        """The rows that were neither skipped nor rejected."""
+        """This many rows were neither skipped nor rejected."""
         self.kind = table.layout.kind
         self.target_sites: dict[str, set[str]] = {}
-        """Of a backlink table: the domains that its live rows lead to, each with up to two of their pages."""
+        """A backlink table's live rows lead to these domains. Up to two target pages are kept for each."""
         self.redirecting_sites: set[str] = set()
-        """Of a backlink table: the domains in which its rows show a redirect."""
+        """A backlink table's rows show a redirect in these domains."""
         self._is_tenant = lru_cache(1 << 16)(identity.is_under_private_suffix)
         self._layout = table.layout
         self._options = options
@@ -76,11 +75,11 @@ class LinkRows:
         self._ambiguous_row = self._harmless_rejects = 0
         for batch in table.batches:
             self._read(batch)
-        self.dates.settle(self._ambiguous_row)
-        self.hiding_rejects = report.rejected - self._harmless_rejects
-        """The rejected rows that may stand for a link that the table seems to lack."""
+        self.dates.choose_order(self._ambiguous_row)
+        self.risky_rejects = report.rejected - self._harmless_rejects
+        """This many rejected rows may hold a link that the table seems to lack."""
 
-    def _read(self, batch: Batch) -> None:
+    def _read(self, batch: RowBatch) -> None:
         kinds = batch.parse("type", self._kind).array(np.int8)
         if "target" not in self._layout.columns:
             batch.rewrite("target", pa.repeat(string(self._options.target), len(kinds)))
@@ -91,13 +90,13 @@ class LinkRows:
         chains = batch.parse("chain", self._hops)
         lost = batch.parse("lost", cells.flag).array(bool)
         lost |= batch.parse("lost-reason", cells.is_filled).array(bool)
-        kinds[lost] = np.where(kinds[lost] == Kind.LINK, Kind.LOST_LINK, Kind.LOST_REDIRECT)
+        kinds[lost] = np.where(kinds[lost] == FactKind.LINK, FactKind.LOST_LINK, FactKind.LOST_REDIRECT)
         facts = {
             "key": sources.map(_key).strings(),
-            "url": _spelled(batch, "source"),
+            "url": _written_urls(batch, "source"),
             "kind": kinds,
             "target_key": targets.map(_key).strings(),
-            "target": _spelled(batch, "target"),
+            "target": _written_urls(batch, "target"),
             "rel": _rels(batch),
             **_anchors(batch),
             "first_seen": self._first_seen(batch),
@@ -122,17 +121,22 @@ class LinkRows:
         self._add(batch, batch.usable, facts)
         self.usable += int(batch.usable.sum())
 
-    def _add(self, batch: Batch, rows: Mask, facts: Mapping[str, Any]) -> None:
+    def _add(self, batch: RowBatch, rows: Mask, facts: Mapping[str, Any]) -> None:
         given = {"row": batch.numbers, **facts}
         columns = [given.get(field.name, pa.nulls(len(rows), field.type)) for field in FACTS]
         self.facts.add(pa.record_batch(columns, schema=FACTS).filter(rows))
 
     def _add_unread(
-        self, batch: Batch, rows: Mask, sources: Parsed[Page], targets: Parsed[Page], facts: Mapping[str, Any]
+        self,
+        batch: RowBatch,
+        rows: Mask,
+        sources: ParsedColumn[Page],
+        targets: ParsedColumn[Page],
+        facts: Mapping[str, Any],
     ) -> None:
-        """A page with an unreadable target keeps its links. Only a backlink can hide behind an unreadable source."""
+        """Mark pages with an unreadable target, so they keep their links. An unreadable source may hide a backlink."""
         has_source, has_target = (pages.map(bool).array(bool) for pages in (sources, targets))
-        kinds = np.full(len(rows), Kind.UNREAD_LINK, np.int8)
+        kinds = np.full(len(rows), FactKind.UNREAD_LINK, np.int8)
         self._add(batch, rows & has_source, {"key": facts["key"], "url": facts["url"], "kind": kinds})
         self._harmless_rejects += int(
             (rows & ~has_target if self.kind is TableKind.BACKLINKS else rows).sum()
@@ -142,32 +146,32 @@ class LinkRows:
         self,
         live: Mask,
         kinds: NDArray[np.int8],
-        sources: Parsed[Page],
-        targets: Parsed[Page],
-        chains: Parsed[list[str]],
+        sources: ParsedColumn[Page],
+        targets: ParsedColumn[Page],
+        chains: ParsedColumn[list[str]],
     ) -> None:
         for target in targets.among(live):
             if len(pages := self.target_sites.setdefault(target.domain, set())) < 2:
                 pages.add(target.key)
         self.redirecting_sites.update(
-            (source.domain for source in sources.among(live & (kinds != Kind.LINK))),
+            (source.domain for source in sources.among(live & (kinds != FactKind.LINK))),
             (self.page(hop).domain for chain in chains.among(live) for hop in chain),
         )
 
-    def _kind(self, text: str) -> Kind:
+    def _kind(self, text: str) -> FactKind:
         format, word = self._layout.format, cells.keyword(text)
         if (kind := format.types.get(word, format.other_types)) is not None:
             return kind
-        if len(self._other_types) < _TYPES_NAMED:
+        if len(self._other_types) < _MAX_TYPES_NAMED:
             self._other_types.add(text)
-        raise cells.Skip(f"not a link: {quote(text) if text in self._other_types else 'other types'}")
+        raise cells.SkipRow(f"not a link: {quote(text) if text in self._other_types else 'other types'}")
 
     def _hops(self, chain: str) -> list[str] | None:
         if not cells.is_filled(chain):
             return None
         return [with_scheme(hop) for hop in _HOP_SEPARATOR.split(chain) if self.page(hop)]
 
-    def _first_seen(self, batch: Batch) -> pa.Array:
+    def _first_seen(self, batch: RowBatch) -> pa.Array:
         if "first-seen" not in self._layout.columns:
             return pa.nulls(len(batch.numbers), pa.string())
         days = pc.replace_substring_regex(batch.text("first-seen"), TIME_OF_DAY, "")
@@ -177,16 +181,16 @@ class LinkRows:
             self._ambiguous_row = int(batch.numbers[days.index(string(self.dates.ambiguous)).as_py()])
         return days
 
-    def _add_statuses(self, batch: Batch, keys: pa.Array, urls: pa.Array) -> None:
-        """A target's status stands in every row that leads to it, and one of those will do."""
+    def _add_statuses(self, batch: RowBatch, keys: pa.Array, urls: pa.Array) -> None:
+        """Add each target's status once, though it is in every row that leads there."""
         kinds = batch.parse("status", _status_kind, without="the target's status is unknown").array(np.int8)
-        rows = np.flatnonzero(batch.usable & (kinds != Kind.LINK))
-        claims = to_numpy(urls.dictionary_encode().indices)[rows] * len(Kind) + kinds[rows]
+        rows = np.flatnonzero(batch.usable & (kinds != FactKind.LINK))
+        claims = to_numpy(urls.dictionary_encode().indices)[rows] * len(FactKind) + kinds[rows]
         firsts = np.zeros_like(batch.usable)
         firsts[rows[np.unique(claims, return_index=True)[1]]] = True
         self._add(batch, firsts, {"key": keys, "url": urls, "kind": kinds})
 
-    def _add_baselines(self, batch: Batch, domains: Parsed[str]) -> None:
+    def _add_baselines(self, batch: RowBatch, domains: ParsedColumn[str]) -> None:
         ratings = batch.parse("source-rating", cells.rating, without="the row sets no baseline").array(float)
         # The export shows a platform's rating for each of its tenants.
         tenants = domains.map(self._is_tenant).array(bool)
@@ -194,31 +198,33 @@ class LinkRows:
         batch.tally(tenants & (ratings > 0), self._report.warn, cause)
         self.baselines.add(batch, ~tenants & (ratings > 0), domains.strings(), ratings)
 
-    def _add_hops(self, batch: Batch, rows: Mask, chains: Parsed[list[str]], targets: pa.Array) -> None:
-        """Each hop of a chain redirects to the next, and the last to the target."""
+    def _add_hops(
+        self, batch: RowBatch, rows: Mask, chains: ParsedColumn[list[str]], targets: pa.Array
+    ) -> None:
+        """Add a redirect from each hop of a chain to the next, and from the last hop to the target."""
         hops: dict[tuple[str, str], int] = {}
         ends = zip(chains.codes[rows].tolist(), targets.filter(rows).to_pylist(), strict=True)
         for (chain, target), row in zip(ends, batch.numbers[rows].tolist(), strict=True):
             for hop in pairwise([*(chains.values[chain] or ()), target]):
                 hops.setdefault(hop, row)
         facts = [
-            {"key": self.page(url).key, "url": url, "kind": Kind.REDIRECT, "row": row}
+            {"key": self.page(url).key, "url": url, "kind": FactKind.REDIRECT, "row": row}
             | {"target_key": self.page(target).key, "target": target}
             for (url, target), row in hops.items()
         ]
         self.facts.add(pa.RecordBatch.from_pylist(facts, FACTS))
 
 
-def _spelled(batch: Batch, role: str) -> pa.Array:
-    """The addresses of a column as they are written, with a scheme."""
+def _written_urls(batch: RowBatch, role: str) -> pa.Array:
+    """Return the addresses of a column as they are written, with a scheme."""
     urls = batch.text(role)
     if pc.all(pc.or_(pc.starts_with(urls, "https://"), pc.starts_with(urls, "http://"))).as_py():
         return urls
     return batch.parse(role, with_scheme).strings()
 
 
-def _rels(batch: Batch) -> pa.Array:
-    """The `rel` column, and where that leaves a link followed, a word for each flag that is set."""
+def _rels(batch: RowBatch) -> pa.Array:
+    """Return the `rel` column. Where that leaves a link followed, add a word for each flag column that is set."""
     flags = {word: batch.parse(word, cells.flag).array(bool) for word in _REL_FLAGS}
     flags["nofollow"] |= ~batch.parse("follow", partial(cells.flag, default=True)).array(bool)
     rels = batch.parse("rel", cells.rel)
@@ -229,10 +235,12 @@ def _rels(batch: Batch) -> pa.Array:
         words = [word for bit, word in enumerate(flags) if flag_set >> bit & 1 and is_followed(rel)]
         return " ".join(filter(None, [rel, *words])) or None
 
-    return Parsed([merge(rels.values[pair >> 8], pair & 255) for pair in pairs.tolist()], codes).strings()
+    return ParsedColumn(
+        [merge(rels.values[pair >> 8], pair & 255) for pair in pairs.tolist()], codes
+    ).strings()
 
 
-def _anchors(batch: Batch) -> dict[str, Any]:
+def _anchors(batch: RowBatch) -> dict[str, Any]:
     is_alt = ~batch.is_filled("anchor")
     text = pc.if_else(is_alt, batch.text("alt"), batch.text("anchor"))
     lengths = to_numpy(pc.binary_length(text))
@@ -241,11 +249,11 @@ def _anchors(batch: Batch) -> dict[str, Any]:
     return {"anchor": pc.if_else(lengths > 0, text, string(None)), "is_alt": is_alt}
 
 
-def _status_kind(text: str) -> Kind:
-    """What a status code says of the link's target, or LINK for nothing. A crawler writes 0 for no answer."""
+def _status_kind(text: str) -> FactKind:
+    """Return what a status code says of the link's target, or LINK for nothing. A crawler writes 0 for no answer."""
     code = cells.whole_number(text) if cells.keyword(text).strip("0") else 0
     if code in (404, 410):
-        return Kind.GONE
+        return FactKind.GONE
     if code in (301, 302, 303, 307, 308):
-        return Kind.MOVED
-    return Kind.ANSWERS if code == 200 else Kind.LINK
+        return FactKind.MOVED
+    return FactKind.ANSWERS if code == 200 else FactKind.LINK

@@ -15,22 +15,22 @@ from multidict import CIMultiDict
 
 from ...events import Event, PageCrawled, PageDeleted
 from ...identity import BadUrl, Identity
-from ...outages.hold import Hold
-from ...responses.bodies import Unreadable, too_large
+from ...outages.hold import HeldEvents
+from ...responses.bodies import BadResponse, too_large
 from ...responses.interpret import (
     CUT_OFF,
     MAX_PAGE_BYTES,
     OK_STATUSES,
     PDF_TYPE,
     PageEvent,
-    Pages,
-    Reading,
+    PageLookup,
+    PageResult,
     Response,
     decode_page_event,
     has_links,
     media_type,
     read_response,
-    would_wipe,
+    would_erase_links,
 )
 from ...responses.parsers import Parsers
 from ..opening.source import ByteStream
@@ -41,7 +41,7 @@ OnSkip = Callable[[int, str], None]
 
 _MAX_BLOCK_BYTES = MAX_PAGE_BYTES + 2**20
 _PAGES_AHEAD = 4
-_OUTAGES_SHOWN = 5
+_MAX_OUTAGES_SHOWN = 5
 _NOT_GET = re.compile(rb"(?!GET )[A-Z]+ ")
 _NEWER_HTTP = re.compile(rb"\AHTTP/[23](?:\.0)?")
 
@@ -49,7 +49,7 @@ _NEWER_HTTP = re.compile(rb"\AHTTP/[23](?:\.0)?")
 def read_warc(
     stream: ByteStream,
     identity: Identity,
-    pages: Pages | None = None,
+    pages: PageLookup | None = None,
     on_skip: OnSkip = lambda number, cause: None,
     *,
     accept_loss: bool = False,
@@ -65,41 +65,41 @@ def read_warc(
     """
     faults: list[str] = []
     records = _responses_to_get(read_records(stream, _MAX_BLOCK_BYTES, faults.append))
-    with Hold(pages, identity) if pages and not accept_loss else nullcontext() as hold:
-        readings = _readings(records, identity, pages, on_skip, with_text=hold is not None)
+    with HeldEvents(pages, identity) if pages and not accept_loss else nullcontext() as hold:
+        results = _results(records, identity, pages, on_skip, with_text=hold is not None)
         if hold:
-            for reading in readings:
-                hold.add(reading)
+            for result in results:
+                hold.add(result)
             outages = hold.judge()
-            if len(outages) > _OUTAGES_SHOWN:
+            if len(outages) > _MAX_OUTAGES_SHOWN:
                 faults.insert(0, f"In all, {len(outages):,} sites seem to be down.")
-            faults[:0] = [outage.message for outage in outages[:_OUTAGES_SHOWN]]
-            readings = (reading for reading, withheld in hold.release() if not withheld)
+            faults[:0] = [outage.message for outage in outages[:_MAX_OUTAGES_SHOWN]]
+            results = (result for result, withheld in hold.release() if not withheld)
         # A file in place of a page is a sign of an outage, but an archive's images and scripts are not pages.
-        yield from (reading.event for reading in readings if reading.event and reading.kind != "file")
+        yield from (result.event for result in results if result.event and result.kind != "file")
     if faults:
         raise BadFile(" ".join(faults))
 
 
-def _readings(
+def _results(
     records: Iterable[ArchivedMessage],
     identity: Identity,
-    pages: Pages | None,
+    pages: PageLookup | None,
     skip: OnSkip,
     *,
     with_text: bool,
-) -> Iterator[Reading]:
-    parsing = deque[tuple[int, Future[Reading]]]()
+) -> Iterator[PageResult]:
+    parsing = deque[tuple[int, Future[PageResult]]]()
 
-    def parsed(leave: int) -> Iterator[Reading]:
+    def parsed(leave: int) -> Iterator[PageResult]:
         while len(parsing) > leave:
-            number, reading = parsing.popleft()
+            number, result = parsing.popleft()
             try:
-                yield reading.result()
-            except Unreadable as error:
+                yield result.result()
+            except BadResponse as error:
                 skip(number, str(error))
 
-    with closing(_Answers()) as answers, Parsers() as parsers:
+    with closing(_LatestAnswers()) as answers, Parsers() as parsers:
         for record in records:
             try:
                 if (response := _response(record, identity, answers)) is None:
@@ -109,20 +109,20 @@ def _readings(
                     future = parsers.submit(read_response, *arguments, MAX_PAGE_BYTES, with_text)
                     parsing.append((record.number, future))
                 elif response.status in OK_STATUSES:
-                    yield Reading("file", PageCrawled(response.url, []), [])
+                    yield PageResult("file", PageCrawled(response.url, []), [])
                 else:
                     event = read_response(*arguments).event
                     answers.note(response.url, identity, record.number, ok=False, event=event)
-            except (Unreadable, BadUrl) as error:
+            except (BadResponse, BadUrl) as error:
                 skip(record.number, str(error))
             yield from parsed(leave=_PAGES_AHEAD)
         yield from parsed(leave=0)
-        for event in answers.unopposed(pages, skip):
-            yield Reading("gone" if isinstance(event, PageDeleted) else "redirect", event, [])
+        for event in answers.redirects_and_deletions(pages, skip):
+            yield PageResult("gone" if isinstance(event, PageDeleted) else "redirect", event, [])
 
 
-class _Answers:
-    """The latest answer of each spelling, in a temporary database that spills to disk."""
+class _LatestAnswers:
+    """Keeps the latest answer of each URL variant, in a temporary database that spills to disk."""
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
@@ -135,8 +135,8 @@ class _Answers:
         row = (page.key, url, page.url, ok, number, event and msgspec.json.encode(event))
         self._db.execute("REPLACE INTO answer VALUES (?, ?, ?, ?, ?, ?)", row)
 
-    def unopposed(self, pages: Pages | None, skip: OnSkip) -> Iterator[PageEvent]:
-        """The last redirect or deletion of each page that has no working spelling."""
+    def redirects_and_deletions(self, pages: PageLookup | None, skip: OnSkip) -> Iterator[PageEvent]:
+        """Yield the last redirect or deletion of each page that has no working URL variant."""
         rows = self._db.execute(
             # SQLite takes the bare columns from the row that holds the maximum.
             "SELECT max(iif(event IS NULL, 0, record)), event, shown, group_concat(shown, ' ')"
@@ -144,9 +144,9 @@ class _Answers:
         )
         while batch := rows.fetchmany(500):
             known = pages([row[2] for row in batch]) if pages else [None] * len(batch)
-            for (number, line, _, spellings), page in zip(batch, known, strict=True):
-                if would_wipe(page, spellings.split(" ")):
-                    skip(number, "the index has the page's links from another spelling of its address")
+            for (number, line, _, variants), page in zip(batch, known, strict=True):
+                if would_erase_links(page, variants.split(" ")):
+                    skip(number, "the index has the page's links from another URL variant of its address")
                 else:
                     yield decode_page_event(line)
 
@@ -154,13 +154,13 @@ class _Answers:
         self._db.close()
 
 
-def _response(record: ArchivedMessage, identity: Identity, answers: _Answers) -> Response | None:
-    """The response, if it may say what a page is now. Every 200 is noted in `answers`, even one that is unreadable."""
+def _response(record: ArchivedMessage, identity: Identity, answers: _LatestAnswers) -> Response | None:
+    """Return the response, unless it is irrelevant. Every 200 is noted in `answers`, even an unreadable one."""
     url = record.url
     if not url.lower().startswith("http") or url.endswith("/robots.txt") or not record.block:
         return None
     try:
-        message = http.client.HTTPResponse(cast(Any, _Replay(record.block)))
+        message = http.client.HTTPResponse(cast(Any, _StoredSocket(record.block)))
         message.begin()
         # `http.client` reads header bytes as Latin-1, but the addresses in them are UTF-8.
         headers = CIMultiDict(
@@ -175,21 +175,21 @@ def _response(record: ArchivedMessage, identity: Identity, answers: _Answers) ->
             if len(record.block) == _MAX_BLOCK_BYTES:
                 raise too_large(MAX_PAGE_BYTES)
             if record.is_partial:
-                raise Unreadable(CUT_OFF)
+                raise BadResponse(CUT_OFF)
             # A read without a size would allocate whatever the headers claim.
             body = message.read(len(record.block))
             if message.length:
-                raise Unreadable(CUT_OFF)
+                raise BadResponse(CUT_OFF)
         else:
             body = b""
     except http.client.IncompleteRead:
-        raise Unreadable(CUT_OFF) from None
+        raise BadResponse(CUT_OFF) from None
     except http.client.HTTPException:
-        raise Unreadable("the record holds no valid HTTP response") from None
+        raise BadResponse("the record holds no valid HTTP response") from None
     return Response(url, message.status, headers, body)
 
 
-class _Replay:
+class _StoredSocket:
     """Stands for the socket that `http.client` reads a response from."""
 
     def __init__(self, block: bytes) -> None:

@@ -1,4 +1,4 @@
-"""The guard against compression bombs."""
+"""Refuses compression bombs."""
 
 from ..report import BadFile
 

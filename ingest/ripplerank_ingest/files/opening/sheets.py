@@ -1,4 +1,4 @@
-"""Reads the cells of an .xlsx workbook as text. This runs in the child process of an `Archive`."""
+"""Reads the cells of an .xlsx workbook as text. This runs in the child process of a `ZipArchive`."""
 
 import os
 import zipfile
@@ -49,7 +49,7 @@ def check_size(path: str, packed_bytes: int) -> None:
 
 
 def read_heads(path: str, only: str | None, count: int) -> dict[str, list[list[str]]]:
-    """The first `count` rows of every sheet, or of the one named, by title. Long cells are cut short."""
+    """Return the first `count` rows of every sheet, or of the one named, by title. Long cells are cut short."""
     titles = [sheet.name for sheet in _book(path).sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if only is not None and only not in titles:
         raise BadFile(f"it has no sheet {quote(only)}, only {', '.join(map(quote, titles))}")

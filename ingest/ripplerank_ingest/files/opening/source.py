@@ -17,10 +17,10 @@ import ada_url
 
 from ..report import BadFile, Damaged
 from .expansion import check_expansion
-from .zip_file import Archive, copy_zip, list_contents, read_member
+from .zip_file import ZipArchive, copy_zip, list_contents, read_member
 
 Progress = Callable[[str, int, int | None], None]
-"""Is told a stage, how much of it is done, and its total if that is known."""
+"""It is called with the name of a stage, how much of that is done, and the total if it is known."""
 
 STANDARD_INPUT = "-"
 HEAD_BYTES = 16
@@ -41,7 +41,7 @@ class ByteStream:
         self._watch = watch
         self.count = 0
         self.ended = False
-        """Whether a read has met the end of the data, even an early one."""
+        """A read has met the end of the data, which may be an early end."""
         self.head = b""
         while len(self.head) < HEAD_BYTES and (more := self._fetch(HEAD_BYTES)):
             self.head += more
@@ -67,7 +67,7 @@ class ByteStream:
 
 
 def gunzip(packed: ByteStream) -> ByteStream:
-    """The stream's content if it is gzipped, or else the stream itself."""
+    """Return the stream's content if it is gzipped, or else the stream itself."""
     if not packed.head.startswith(b"\x1f\x8b"):
         return packed
     file = gzip.GzipFile(fileobj=cast(BinaryIO, packed))
@@ -79,13 +79,13 @@ def is_address(name: str) -> bool:
 
 
 def can_reopen(name: str) -> bool:
-    """Whether reading the start of the source leaves it whole, which is not so for a pipe."""
+    """Return whether reading the start of the source leaves it whole, which is not so for a pipe."""
     return name != STANDARD_INPUT and (os.path.isfile(name) or not os.path.exists(name))
 
 
 @contextmanager
-def open_source(name: str, progress: Progress) -> Iterator[ByteStream | Archive]:
-    """The content of a source, unpacked, or the archive if it is a workbook. Raises `BadFile`."""
+def open_source(name: str, progress: Progress) -> Iterator[ByteStream | ZipArchive]:
+    """Yield the content of a source, unpacked, or the archive if it is a workbook. Raises `BadFile`."""
     with ExitStack() as stack:
         file, size = _download(name, stack) if is_address(name) else _open_local(name, stack)
 
@@ -117,11 +117,11 @@ def _download(address: str, stack: ExitStack) -> tuple[io.BufferedIOBase, int | 
     return response, response.length
 
 
-def _unzip(stream: ByteStream, packed: ByteStream, stack: ExitStack) -> ByteStream | Archive:
+def _unzip(stream: ByteStream, packed: ByteStream, stack: ExitStack) -> ByteStream | ZipArchive:
     # A zip file's index is at its end, so it cannot be read as it arrives.
     copy = stack.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
     copy_zip(stream.read, copy)
-    archive = stack.enter_context(closing(Archive(copy.name, packed.count)))
+    archive = stack.enter_context(closing(ZipArchive(copy.name, packed.count)))
     names, unpacked_bytes = archive.call(list_contents)
     check_expansion(unpacked_bytes, packed.count)
     if "[Content_Types].xml" in names:

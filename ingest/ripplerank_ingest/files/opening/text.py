@@ -13,7 +13,7 @@ READ_BYTES = 1 << 18
 
 
 def line_blocks(stream: ByteStream, encoding: str | None, report: Report) -> Iterator[bytes]:
-    """Blocks of about `BLOCK_BYTES`. Only the last can lack a line end.
+    """Yield blocks of about `BLOCK_BYTES`. Only the last can lack a line end.
 
     If the stream is damaged, the whole lines before the damage come first, and then `Damaged` is raised.
     """
@@ -26,21 +26,21 @@ def line_blocks(stream: ByteStream, encoding: str | None, report: Report) -> Ite
                 if not (end := _end_of_lines(pending, searched)):
                     searched = len(pending) - 1
                     break
-                yield _tidy(pending[:end], report)
+                yield _normalise(pending[:end], report)
                 del pending[:end]
                 searched = 0
             if len(pending) >= MAX_MESSAGE_BYTES:
                 raise BadFile(f"a line is longer than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
     except Damaged:
         if end := _end_of_lines(pending, searched):
-            yield _tidy(pending[:end], report)
+            yield _normalise(pending[:end], report)
         raise
     if pending:
-        yield _tidy(pending, report)
+        yield _normalise(pending, report)
 
 
 def _end_of_lines(pending: bytearray, start: int) -> int:
-    """A block fits in one request, and does not end in a CR that may be half of a line end."""
+    """Return where to end a block so that it fits in one request, and does not split a CR from its LF."""
     limit = min(len(pending), MAX_MESSAGE_BYTES)
     return pending.rfind(b"\n", start, limit) + 1 or pending.rfind(b"\r", start, limit - 1) + 1
 
@@ -56,7 +56,7 @@ def _pieces(stream: ByteStream, encoding: str) -> Iterator[bytes]:
         raise Damaged(f"it stops being {encoding} text (--encoding names another)") from None
 
 
-def _tidy(lines: bytearray, report: Report) -> bytes:
+def _normalise(lines: bytearray, report: Report) -> bytes:
     block = bytes(lines).removeprefix(codecs.BOM_UTF8)
     if b"\n" not in block:
         block = block.replace(b"\r", b"\n")

@@ -15,7 +15,7 @@ _MAX_HEADER_BYTES = 8 << 20
 
 
 class ArchivedMessage(msgspec.Struct):
-    """One record. In a request or a response, `block` is the HTTP message, or its start if it is too long."""
+    """Holds one record. `block` is its content, such as an HTTP message, or the start of that if it is too long."""
 
     number: int
     type: str | None

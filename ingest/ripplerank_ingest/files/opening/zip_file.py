@@ -1,4 +1,4 @@
-"""A zip file, which is only ever opened in a child process under limits on time and memory.
+"""Opens a zip file, but only in a child process under limits on time and memory.
 
 `zipfile` holds the whole index in memory, and how much one read unpacks is up to the file's own headers.
 """
@@ -24,15 +24,15 @@ _COPY_BYTES = 1 << 20
 _FIX = "unpack it, or save it as CSV"
 
 
-class Contents(NamedTuple):
+class ZipContents(NamedTuple):
     names: list[str]
-    """Without folders and the files that macOS adds."""
+    """Folders and the files that macOS adds are left out."""
     unpacked_bytes: int
-    """As the headers state it. `zipfile` gives out no more of a member than that."""
+    """The headers state this size, and `zipfile` returns no more than they state."""
 
 
-class Archive:
-    """Runs functions on the file, which get its path as their first argument. Raises `BadFile`."""
+class ZipArchive:
+    """Runs functions in the child process, and passes them the file's path first. Raises `BadFile`."""
 
     def __init__(self, path: str, packed_bytes: int) -> None:
         self.packed_bytes = packed_bytes
@@ -64,7 +64,7 @@ class Archive:
 
 
 def copy_zip(read: Callable[[int], bytes], copy: IO[bytes]) -> None:
-    """The entries of the index are counted on the way, since the count that the file states may be false."""
+    """Copy the file and count the entries of its index, since the count that it states may be false."""
     members = 0
     while block := read(_COPY_BYTES):
         members += block.count(_INDEX_ENTRY)
@@ -76,7 +76,7 @@ def copy_zip(read: Callable[[int], bytes], copy: IO[bytes]) -> None:
 
 @contextmanager
 def failing_as(fault: Callable[[Exception], BadFile]) -> Iterator[None]:
-    """A damaged file can make the decompressors and the XML readers raise nearly anything."""
+    """Turn any error into `fault(error)`. A damaged file can make the readers raise nearly anything."""
     try:
         yield
     except BadFile, MemoryError:
@@ -85,18 +85,18 @@ def failing_as(fault: Callable[[Exception], BadFile]) -> Iterator[None]:
         raise fault(error) from None
 
 
-def list_contents(path: str) -> Contents:
+def list_contents(path: str) -> ZipContents:
     with (
         failing_as(lambda _: Damaged("the zip or .xlsx file has lost its index")),
         zipfile.ZipFile(path) as file,
     ):
         members = file.infolist()
     names = [m.filename for m in members if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
-    return Contents(names, sum(member.file_size for member in members))
+    return ZipContents(names, sum(member.file_size for member in members))
 
 
 def read_member(path: str, name: str, size: int) -> bytes:
-    """The next bytes of one member."""
+    """Return the next bytes of one member."""
     with failing_as(unpacking_fault):
         return _open_member(path, name).read(size)
 

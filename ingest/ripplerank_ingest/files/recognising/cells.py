@@ -9,7 +9,7 @@ from ...identity import with_scheme
 from ...limits import MAX_URL_BYTES
 from ..report import quote
 
-# No name, flag or number is longer. Normalising can make text 18 times as long, and sorts each run of accents.
+# No name, flag or number is longer. Normalising can make text 18 times as long, and is slow on long runs of accents.
 MAX_NORMALISED_CHARS = 256
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "vrai", "oui", "wahr", "ja", "verdadero", "vero"), True),
@@ -28,12 +28,12 @@ _BARE_ADDRESS = re.compile(
 _OTHER_SCHEME = re.compile(r"(mailto|tel|sms|callto|javascript|data):|(?!https?:)[a-z][a-z0-9+.-]*://", re.I)
 
 
-class Skip(ValueError):
-    """The cell is sound, but its row makes no event. Rows are tallied by the message."""
+class SkipRow(ValueError):
+    """The cell is valid, but its row makes no event. Skipped rows are counted by the message."""
 
 
 def keyword(text: str) -> str:
-    """A column name or a keyword without its letter case, spaces and punctuation."""
+    """Return a column name or a keyword without its letter case, spaces and punctuation."""
     return _NOT_ALPHANUMERIC.sub("", _plain(text)).casefold()
 
 
@@ -47,13 +47,13 @@ def is_address(text: str) -> bool:
 
 
 def address(text: str) -> str:
-    """The cell as an absolute URL."""
+    """Return the cell as an absolute URL."""
     if text.startswith(("https://", "http://")):
         return text
     if is_address(text):
         return with_scheme(text)
     if _OTHER_SCHEME.match(text):
-        raise Skip("not a web page (mailto:, tel: and the like)")
+        raise SkipRow("not a web page (mailto:, tel: and the like)")
     if not text:
         raise ValueError("the cell is empty")
     raise ValueError(f"{quote(text)} is not a web address; write it like https://example.com/a")
@@ -70,13 +70,13 @@ def flag(text: str, default: bool = False) -> bool:
 
 
 def rel(text: str) -> str:
-    """The words of a `rel` attribute, however they were joined."""
+    """Return the words of a `rel` attribute, however they were joined."""
     words = dict.fromkeys(_plain(word[0]) for word in _WORD.finditer(text))
     return shortened_rel(" ".join(words))
 
 
 def rating(text: str) -> float:
-    """A rating has no thousands, so a comma in it is a decimal comma. An empty cell is 0."""
+    """Read a rating. It has no thousands, so a comma is a decimal comma. An empty cell is 0."""
     value = _number(text) if text else 0.0
     if not 0 <= value <= 100:
         raise ValueError(f"{quote(text)} is not a rating from 0 to 100")
@@ -84,7 +84,7 @@ def rating(text: str) -> float:
 
 
 def whole_number(text: str) -> int:
-    """A rank or a status code has no fraction, so a mark before three digits separates thousands."""
+    """Read a rank or a status code. It has no fraction, so a mark before three digits separates thousands."""
     plain = _plain(text)
     value = _number(re.sub(r"\D", "", plain) if _THOUSANDS.fullmatch(plain) else plain)
     if not (value.is_integer() and 1 <= value < 2**53):
@@ -100,6 +100,6 @@ def _number(text: str) -> float:
 
 
 def _plain(text: str) -> str:
-    """Full-width and other variant forms become ordinary ones. Text that is cut ends in a mark that no number has."""
+    """Normalise full-width and similar characters. Long text is cut, and ends in "…" so that it is not a number."""
     cut = "…" if len(text) > MAX_NORMALISED_CHARS else ""
     return unicodedata.normalize("NFKC", text[:MAX_NORMALISED_CHARS]) + cut

@@ -20,17 +20,17 @@ _ORDERED_LAYOUTS = {"day-first": ("%d/%m/%Y", "%d/%m/%y"), "month-first": ("%m/%
 
 
 class Dates:
-    """Call `observe` on every date, then `settle`, and only then `read`."""
+    """Call `observe` on every date, then `choose_order`, and only then `read`."""
 
     def __init__(self, order: DateOrder | None) -> None:
         self._order = order
         self._shown: set[DateOrder] = set()
         self.ambiguous: str | None = None
-        """The first date that reads differently in the two orders."""
+        """This is the first date that reads differently in the two orders."""
         self.observe = lru_cache(maxsize=1 << 15)(self._observe)
         self.read = lru_cache(maxsize=1 << 15)(self._read)
 
-    def settle(self, ambiguous_row: int) -> None:
+    def choose_order(self, ambiguous_row: int) -> None:
         if not self._order and len(self._shown) == 1:
             (self._order,) = self._shown
         if not self._order and self.ambiguous:

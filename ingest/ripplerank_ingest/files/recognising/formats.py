@@ -1,4 +1,4 @@
-"""The tables that can be imported. A new format is a new entry in `FORMATS`."""
+"""Lists the tables that can be imported. A new format is a new entry in `FORMATS`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,18 +6,18 @@ from enum import Enum, IntEnum, auto
 
 
 class TableKind(Enum):
-    """What a table lists in full, which is all that `--replace` may remove from."""
+    """Says what a table lists in full. `--replace` removes links only from that."""
 
     CRAWL = auto()
-    """The links on its source pages."""
+    """It lists the links on its source pages."""
     BACKLINKS = auto()
-    """The links from other sites into its target sites, and into what redirects to them."""
+    """It lists the links from other sites into its target sites, and into what redirects to them."""
     REDIRECTS = auto()
     RATINGS = auto()
 
 
-class Kind(IntEnum):
-    """What a row says about a page. Of the three that end a page's links, the first listed wins."""
+class FactKind(IntEnum):
+    """Says what a row tells about a page. A redirect beats a canonical, and both beat a page being gone."""
 
     LINK = 0
     LOST_LINK = 1
@@ -32,7 +32,7 @@ class Kind(IntEnum):
     UNREAD_LINK = 8
     """The page has a link whose target cannot be read."""
     KNOWN_LINK = 9
-    """Not from a row: the index holds this link."""
+    """The index holds this link. This fact does not come from a row."""
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class Format:
     name: str
     kind: TableKind
     columns: Mapping[str, tuple[str, ...]]
-    """By role, the names that the column goes by, the best first."""
+    """This maps a role to the names that its column goes by, the best first."""
     required: tuple[str, ...] = ("source", "target")
     mark: str | None = None
-    """A column that tells this format from others that have the same required ones."""
-    types: Mapping[str, Kind] = field(default_factory=dict)
-    """What a row is, by the keyword in its `type` column."""
-    other_types: Kind | None = Kind.LINK
-    """What any other row is. None skips it."""
+    """This column tells the format from others that have the same required columns."""
+    types: Mapping[str, FactKind] = field(default_factory=dict)
+    """This maps the keyword in a row's `type` column to what the row is."""
+    other_types: FactKind | None = FactKind.LINK
+    """A row with any other keyword is of this kind. None skips it."""
 
     @property
     def has_links(self) -> bool:
@@ -84,9 +84,9 @@ FORMATS = (
         _LINKS | {"type": ("type",), "target": ("destination",), "status": ("status code", "code de statut")},
         required=("type", "source", "target"),
         types={
-            **dict.fromkeys(("hyperlink", "ahref", "href", "hyperlien"), Kind.LINK),
-            **dict.fromkeys(("httpredirect", "redirectionhttp"), Kind.REDIRECT),
-            **dict.fromkeys(("htmlcanonical", "httpcanonical", "canoniquehtml"), Kind.CANONICAL),
+            **dict.fromkeys(("hyperlink", "ahref", "href", "hyperlien"), FactKind.LINK),
+            **dict.fromkeys(("httpredirect", "redirectionhttp"), FactKind.REDIRECT),
+            **dict.fromkeys(("htmlcanonical", "httpcanonical", "canoniquehtml"), FactKind.CANONICAL),
         },
         other_types=None,
     ),
@@ -95,7 +95,7 @@ FORMATS = (
         TableKind.REDIRECTS,
         {"source": ("address",), "target": ("redirect url", "redirect uri")},
         mark="status code",
-        other_types=Kind.REDIRECT,
+        other_types=FactKind.REDIRECT,
     ),
     Format(
         "Ahrefs backlinks",
@@ -109,7 +109,7 @@ FORMATS = (
             "source-rating": ("domain rating",),
         },
         mark="referring page url",
-        types={"redirect": Kind.REDIRECT, "canonical": Kind.CANONICAL},
+        types={"redirect": FactKind.REDIRECT, "canonical": FactKind.CANONICAL},
     ),
     Format("Semrush backlinks", TableKind.BACKLINKS, _LINKS, mark="lost link"),
     Format("Majestic backlinks", TableKind.BACKLINKS, _LINKS, mark="flag nofollow"),

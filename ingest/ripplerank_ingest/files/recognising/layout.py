@@ -17,11 +17,11 @@ Rows = Sequence[Sequence[str]]
 class Layout:
     format: Format
     columns: Mapping[str, int]
-    """By role, the column's position from 0."""
+    """This maps a role to its column's position from 0."""
     header: Sequence[str]
-    """As long as a row, and blank if the table has no header."""
+    """It is as long as a row, and blank if the table has no header."""
     rows_before: int
-    """The header and whatever stands above it."""
+    """This counts the header and the rows above it."""
 
     @property
     def kind(self) -> TableKind:
@@ -36,7 +36,7 @@ class Layout:
 
 
 def find_layout(heads: Mapping[str, Rows], options: Options) -> tuple[str, Layout]:
-    """Of several readings of the opening rows (by separator, or by sheet), the first that is a table.
+    """Return the first of `heads` that is a table. They are the opening rows for each separator or sheet.
 
     Raises `BadFile` if none is.
     """
@@ -54,7 +54,7 @@ def find_layout(heads: Mapping[str, Rows], options: Options) -> tuple[str, Layou
 
 def _with_header(rows: Rows, options: Options) -> Iterator[Layout]:
     for number, row in enumerate(rows, 1):
-        # In reverse, so that the first of two equal names wins.
+        # The row is read in reverse, so that the first of two equal names wins.
         names = {cells.keyword(cell): position for position, cell in reversed(list(enumerate(row))) if cell}
         chosen = _chosen(names, len(row), options)
         for format in FORMATS if chosen is not None else ():
@@ -72,7 +72,7 @@ def _with_header(rows: Rows, options: Options) -> Iterator[Layout]:
 
 
 def _by_numbers(rows: Rows, options: Options) -> Iterator[Layout]:
-    """The table starts on the first row that has an address where the user's numbers say."""
+    """Yield layouts that start on a row with an address in the column that the user numbered."""
     for start, row in enumerate(rows):
         columns = _chosen({}, len(row), options) or {}
         for format in FORMATS:
@@ -81,11 +81,11 @@ def _by_numbers(rows: Rows, options: Options) -> Iterator[Layout]:
 
 
 def _without_header(rows: Rows, options: Options) -> Iterator[Layout]:
-    """The table starts on the first row that holds an address. The first whole one shows its columns."""
+    """Yield layouts that start on the first row with an address. The first full row shows the columns."""
     addressed = [i for i, row in enumerate(rows) if len(row) > 1 and any(map(cells.is_address, row))]
     row = next((rows[i] for i in addressed if sum(map(bool, rows[i])) > 1), ())
     filled = [position for position, cell in enumerate(row) if cell]
-    # Names that we do not know may mean anything: "id, website" is no ranking, nor "old, new" a link.
+    # Names that we do not know may mean anything: "id, website" need not be a ranking, nor "old, new" a link.
     if len(filled) != 2 or ((start := addressed[0]) and sum(map(bool, rows[start - 1])) > 1):
         return
     first, second = filled
@@ -97,7 +97,7 @@ def _without_header(rows: Rows, options: Options) -> Iterator[Layout]:
 
 
 def _chosen(names: Mapping[str, int], width: int, options: Options) -> dict[str, int] | None:
-    """Where the columns that the user named are, or None if the row lacks one of them."""
+    """Return where the columns that the user named are, or None if the row lacks one of them."""
     chosen = {
         role: int(name) - 1 if name.isdecimal() else names.get(cells.keyword(name), -1)
         for role, name in options.columns.items()
@@ -116,7 +116,7 @@ def _is_data(row: Sequence[str], columns: Mapping[str, int]) -> bool:
 
 
 def _are_ranks(column: Sequence[str]) -> bool:
-    """Ranks rise, and start at 1 or pass 100. Other numbers beside a domain may be its rating."""
+    """Return whether the numbers rise, and start at 1 or pass 100. Other numbers may be ratings."""
     ranks = []
     for cell in column:
         try:

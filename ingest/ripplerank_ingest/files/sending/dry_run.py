@@ -1,4 +1,4 @@
-"""A dry run of events: counts the links that they would add and remove, without sending any."""
+"""Counts the links that events would add and remove, without sending any."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,6 +6,7 @@ from functools import lru_cache
 import msgspec
 import pyarrow as pa
 
+from ...destination import targets_of
 from ...events import (
     BadEvent,
     DomainBaseline,
@@ -22,18 +23,18 @@ from ...events import (
 from ...identity import BadUrl, Identity
 from ..report import Report
 from ..spill import Spill
-from .sender import Sender, targets_of
+from .sender import Sender
 
 _SCHEMA = pa.schema({"key": pa.string(), "url": pa.string(), "line": pa.binary()})
 
 
-class _Page(msgspec.Struct):
+class _PageLinks(msgspec.Struct):
     targets: set[str]
     is_redirect: bool
 
 
-class Rehearsal:
-    """Takes lines as a `Sender` does. Only the order within a page matters, so pages are played apart."""
+class DryRun:
+    """Takes lines as a `Sender` does. Only the order within a page matters, so each page is counted by itself."""
 
     def __init__(self, sender: Sender, identity: Identity, report: Report) -> None:
         self._sender = sender
@@ -65,20 +66,20 @@ class Rehearsal:
                 kept.append({"key": self._key(url), "url": url, "line": line})
         self._spill.add(pa.RecordBatch.from_pylist(kept, _SCHEMA))
 
-    def play(self) -> None:
+    def count_links(self) -> None:
         for part in self._spill.parts():
-            pages: dict[str, _Page] = {}
+            pages: dict[str, _PageLinks] = {}
             for batch in part:
                 keys, urls, lines = (column.to_pylist() for column in batch.columns)
                 new = {key: url for key, url in zip(keys, urls, strict=True) if key not in pages}
                 for key, known in zip(new, self._sender.pages(list(new.values())), strict=True):
-                    pages[key] = _Page(
+                    pages[key] = _PageLinks(
                         self._targets(targets_of(known), key), bool(known and known.redirects_to)
                     )
                 for key, event in zip(keys, decode_events(b"".join(lines)).events, strict=True):
                     self._apply(event, key, pages[key])
 
-    def _apply(self, event: Event, key: str, page: _Page) -> None:
+    def _apply(self, event: Event, key: str, page: _PageLinks) -> None:
         if isinstance(event, LinkAdded | LinkRemoved | PageRedirected):
             if not (targets := self._targets([event.target], key)):
                 return
@@ -95,7 +96,7 @@ class Rehearsal:
         )
         page.is_redirect = isinstance(event, PageRedirected)
 
-    def _change(self, page: _Page, added: set[str], removed: set[str]) -> None:
+    def _change(self, page: _PageLinks, added: set[str], removed: set[str]) -> None:
         page.targets |= added
         page.targets -= removed
         self._report.links_added += len(added)

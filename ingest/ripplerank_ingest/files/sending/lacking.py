@@ -1,8 +1,7 @@
-"""The known links that a table lacks: counts them, and removes them if that was asked for and looks safe."""
+"""Counts the known links that a table lacks, and removes them if that was asked for and looks safe."""
 
 import tempfile
 from collections.abc import Collection
-from typing import Self
 
 from ...events import LinkRemoved, encode_events
 from ..options import Options
@@ -14,7 +13,7 @@ MIN_DOUBTFUL_CRAWL_LOSS = 10
 _NO_ROW = 0
 
 
-class Lacking:
+class LackingLinks:
     """The removals wait in a temporary file, since only the whole table shows whether it can be trusted."""
 
     def __init__(self, options: Options, report: Report) -> None:
@@ -22,10 +21,7 @@ class Lacking:
         self._report = report
         self._removals = tempfile.SpooledTemporaryFile(REQUEST_BYTES)  # noqa: SIM115
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._removals.close()
 
     def add(self, source: str, targets: Collection[str]) -> None:
@@ -33,13 +29,13 @@ class Lacking:
         if self._options.replace:
             self._removals.write(encode_events(LinkRemoved(source, target) for target in targets))
 
-    def settle(self, sender: Sender, doubt: str | None, hiding_rejects: int) -> None:
+    def remove_if_safe(self, sender: Sender, doubt: str | None, risky_rejects: int) -> None:
         """Remove all of the links or none. `doubt` says why the table looks incomplete, if it does."""
         report = self._report
         if not report.links_lacking:
             return
-        if hiding_rejects:
-            doubt = f"{hiding_rejects:,} of its rows cannot be read"
+        if risky_rejects:
+            doubt = f"{risky_rejects:,} of its rows cannot be read"
         if not self._options.replace:
             report.doubt = doubt
         elif doubt and not self._options.accept_loss:
@@ -57,7 +53,7 @@ class Lacking:
 
 
 def crawl_doubt(report: Report) -> str | None:
-    """An export of the links to some pages only, such as the broken ones, has the columns of a whole crawl."""
+    """Return why a crawl looks partial, if it does. An export of only the broken links has the same columns."""
     listed, lacking = report.links_added + report.links_known, report.links_lacking
     if lacking > listed and lacking >= MIN_DOUBTFUL_CRAWL_LOSS:
         return f"it lacks {lacking:,} known links on its source pages, and lists only {listed:,}"

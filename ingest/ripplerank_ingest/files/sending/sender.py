@@ -1,4 +1,4 @@
-"""Talks to the index on threads of its own, so that the next events are made while it takes in the last."""
+"""Calls the index on other threads, so that the next events are made while it applies the last."""
 
 import re
 from collections import Counter, deque
@@ -13,26 +13,21 @@ from ...limits import MAX_MESSAGE_BYTES
 from ..report import Report
 
 REQUEST_BYTES = 4 << 20
-# So few that they fit in a request even with the longest addresses.
+# This many events fit in a request, even with the longest addresses.
 _EVENTS_ENCODED_TOGETHER = 250
-_REQUESTS_WAITING = 2
+_MAX_WAITING_REQUESTS = 2
 _GROUPS_AHEAD = 2
 # Quotes inside a JSON string are escaped, so no anchor can pass for a type.
 _COUNTED_TYPE = re.compile(rb'"type"\s*:\s*"(page_redirected|page_deleted|domain_baseline)"')
 
 
-class Addressed(Protocol):
+class HasUrl(Protocol):
     @property
     def url(self) -> str: ...
 
 
-def targets_of(page: KnownPage | None) -> list[str]:
-    """Where a page leads. A redirect counts as a link, as it does in the index."""
-    return [] if page is None else [page.redirects_to] if page.redirects_to else page.links
-
-
 class Sender:
-    """Delivers in order, and reports the redirects, deletions and baselines, and each rejected event's row.
+    """Sends events in order. It adds the redirects, deletions, baselines and rejected rows to the report.
 
     Leaving the `with` block in good order calls `finish`. In a dry run nothing is sent.
     """
@@ -40,7 +35,7 @@ class Sender:
     def __init__(self, destination: Destination, report: Report) -> None:
         self._destination = destination
         self._report = report
-        self._thread, self._asker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._thread, self._lookup_thread = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._requests: deque[tuple[Future[list[Reject]], bytes, list[int]]] = deque()
         self._lines = bytearray()
         self._rows: list[int] = []
@@ -53,7 +48,7 @@ class Sender:
             if failure is None:
                 self.finish()
         finally:
-            for thread in (self._thread, self._asker):
+            for thread in (self._thread, self._lookup_thread):
                 thread.shutdown(cancel_futures=True)
 
     def finish(self) -> None:
@@ -68,7 +63,7 @@ class Sender:
             self.send_lines(encode_events(events[start:end]), rows[start:end])
 
     def send_lines(self, lines: bytes, rows: Sequence[int]) -> None:
-        """Send whole JSON Lines, of which the first stood on `rows[0]`, and so on."""
+        """Send whole JSON Lines. `rows` holds the row that each line came from."""
         if len(self._lines) + len(lines) > MAX_MESSAGE_BYTES:
             self._flush()
         if len(lines) > MAX_MESSAGE_BYTES:
@@ -81,13 +76,13 @@ class Sender:
             self._flush()
 
     def pages(self, urls: Sequence[str]) -> list[KnownPage | None]:
-        """`Destination.pages`, in its turn among the requests."""
+        """Call `Destination.pages` after the requests that are already queued."""
         return self._thread.submit(self._destination.pages, urls).result()
 
-    def with_known[P: Addressed](self, groups: Iterable[list[P]]) -> Iterator[tuple[P, KnownPage | None]]:
-        """Pair each page with the index's, asking ahead while events are sent. No page may come twice."""
+    def with_known[P: HasUrl](self, groups: Iterable[list[P]]) -> Iterator[tuple[P, KnownPage | None]]:
+        """Pair each page with what the index holds of it, looking ahead while events are sent. No page may repeat."""
         asked = (
-            (group, self._asker.submit(self._destination.pages, [page.url for page in group]))
+            (group, self._lookup_thread.submit(self._destination.pages, [page.url for page in group]))
             for group in groups
         )
         waiting = deque(islice(asked, _GROUPS_AHEAD))
@@ -106,7 +101,7 @@ class Sender:
                 (self._thread.submit(self._destination.send, lines, wait=wait), lines, rows)
             )
             self._count(lines, 1)
-            self._collect(leave=_REQUESTS_WAITING)
+            self._collect(leave=_MAX_WAITING_REQUESTS)
 
     def _collect(self, leave: int) -> None:
         while len(self._requests) > leave:

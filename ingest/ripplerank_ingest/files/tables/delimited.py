@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,23 +15,18 @@ from ...limits import MAX_MESSAGE_BYTES
 from ..options import Options
 from ..recognising.layout import HEAD_ROWS, Layout, find_layout
 from ..report import BadFile, Damaged, Report
-from .rows import Batch
+from .rows import InputTable, RowBatch
 
 SEPARATORS = ",;\t"
 _HEAD_BYTES = 1 << 18
-_LONGEST_QUOTED_BYTES = 1 << 20
+_MAX_QUOTED_BYTES = 1 << 20
 _CONTROL = re.compile("[\0-\b\x0e-\x1a]")
 
 csv.field_size_limit(2 * MAX_MESSAGE_BYTES)
 
 
-class Table(NamedTuple):
-    layout: Layout
-    batches: Iterator[Batch]
-
-
-def read_delimited(first: bytes, rest: Iterator[bytes], options: Options, report: Report) -> Table:
-    """Recognise the table that these blocks of lines hold. Raises `BadFile`, now or among the batches."""
+def read_delimited(first: bytes, rest: Iterator[bytes], options: Options, report: Report) -> InputTable:
+    """Recognise the table in these blocks of lines. This and the table's batches may raise `BadFile`."""
     head = first[:_HEAD_BYTES].decode(errors="ignore")
     heads = {separator: list(islice(_reader(_lines(head), separator), HEAD_ROWS)) for separator in SEPARATORS}
     try:
@@ -46,11 +40,11 @@ def read_delimited(first: bytes, rest: Iterator[bytes], options: Options, report
     lines = _lines(head)
     list(islice(_reader(lines, separator), layout.rows_before))
     body = first[len(head[: lines.tell()].encode()) :]
-    return Table(layout, _Body(layout, separator, report).batches(chain([body], rest)))
+    return InputTable(layout, _RowParser(layout, separator, report).batches(chain([body], rest)))
 
 
-class _Body:
-    """Arrow parses a regular block at four times the speed of `csv`, which takes the blocks that are not."""
+class _RowParser:
+    """Parses regular blocks with Arrow, which is four times as fast, and irregular ones with `csv`."""
 
     def __init__(self, layout: Layout, separator: str, report: Report) -> None:
         self._layout = layout
@@ -59,14 +53,14 @@ class _Body:
         self._report = report
         self._last_row = layout.rows_before
 
-    def batches(self, blocks: Iterable[bytes]) -> Iterator[Batch]:
+    def batches(self, blocks: Iterable[bytes]) -> Iterator[RowBatch]:
         try:
             for block in _whole_rows(blocks):
                 yield self._parse_regular(block) or self._parse_irregular(block)
         except BadFile as error:
             raise error.after("row", self._last_row) from None
 
-    def _parse_regular(self, block: bytes) -> Batch | None:
+    def _parse_regular(self, block: bytes) -> RowBatch | None:
         lines = max(_count(block, b"\n"), _count(block, b"\r"))
         # Arrow would give each blank line a full row of cells.
         if lines * self._width > 2 * len(block) or not _is_balanced(block):
@@ -84,7 +78,7 @@ class _Body:
             )
         except pa.ArrowInvalid:
             return None
-        # Arrow lets a stray quote run on over later rows, though a writer that quotes every cell leaves none.
+        # Arrow lets a stray quote swallow later rows. That cannot happen if the writer quotes every cell.
         if len(table) < lines and not block.startswith(b'"'):
             return None
         columns = {role: table[names[i]].combine_chunks() for role, i in self._layout.columns.items()}
@@ -93,9 +87,9 @@ class _Body:
             return None
         numbers = np.arange(len(table)) + self._last_row + 1
         self._last_row += len(table)
-        return Batch(numbers, columns, self._layout, self._report)
+        return RowBatch(numbers, columns, self._layout, self._report)
 
-    def _parse_irregular(self, block: bytes) -> Batch:
+    def _parse_irregular(self, block: bytes) -> RowBatch:
         numbers, rows = [], []
         for row in self._rows(block.decode()):
             self._last_row += 1
@@ -111,7 +105,7 @@ class _Body:
         if short == [self._last_row] and not block.endswith((b"\n", b"\r")):
             self._last_row -= 1
             raise Damaged("it is cut off")
-        return Batch.of_rows(numbers, rows, self._layout.columns, self._layout, self._report)
+        return RowBatch.of_rows(numbers, rows, self._layout.columns, self._layout, self._report)
 
     def _rows(self, text: str) -> Iterator[list[str]]:
         lines = _lines(text)
@@ -129,7 +123,7 @@ class _Body:
                 yield self._row_with_stray_quote(lines.readline(), at_end)
 
     def _row_with_stray_quote(self, line: str, at_end: bool) -> list[str]:
-        """It is taken to be one line, so that it does not swallow the rows after it."""
+        """Read such a row as a single line, so that it does not swallow the rows after it."""
         cells = line.rstrip("\r\n")
         if at_end and not _is_balanced(line.encode()) and (cells == line or line.startswith('"')):
             raise Damaged("it is cut off")
@@ -138,13 +132,13 @@ class _Body:
 
 
 def _whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Moves the end of each block out of any quoted cell."""
+    """Yield the blocks, with each end moved out of any quoted cell."""
     carried = b""
     for block in blocks:
         block, carried = carried + block, b""
         if block.endswith(b"\n") and not _is_balanced(block):
             end, inside = len(block), True
-            while inside and end and len(block) - end < _LONGEST_QUOTED_BYTES:
+            while inside and end and len(block) - end < _MAX_QUOTED_BYTES:
                 start = block.rfind(b"\n", 0, end - 1) + 1
                 inside ^= not _is_balanced(block[start:end])
                 end = start
@@ -161,7 +155,7 @@ def _is_balanced(block: bytes) -> bool:
 
 
 def _count(block: bytes, byte: bytes) -> int:
-    """Several times as fast as `bytes.count`."""
+    """Count a byte, several times as fast as `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == byte[0]))
 
 

@@ -1,9 +1,9 @@
-"""Some thousand rows of a table, held by column.
+"""Holds a batch of a table's rows by column.
 
 Arrow and numpy do what has to be done for every row. Python sees each distinct value of a column once.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from ..recognising.cells import Skip
+from ..recognising.cells import SkipRow
 from ..recognising.layout import Layout
 from ..report import Report, Tally
 
@@ -20,22 +20,22 @@ Mask = NDArray[np.bool_]
 _BLANKS = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\N{BOM}"
 
 
-class Parsed[T](NamedTuple):
-    """A column as its distinct values, with None for an unreadable one, and which of them each row has."""
+class ParsedColumn[T](NamedTuple):
+    """Holds a column's distinct values, with None for an unreadable one, and each row's index into them."""
 
     values: list[T | None]
     codes: NDArray[np.integer]
 
-    def map[U](self, function: Callable[[T], U]) -> Parsed[U]:
-        return Parsed([None if value is None else function(value) for value in self.values], self.codes)
+    def map[U](self, function: Callable[[T], U]) -> ParsedColumn[U]:
+        return ParsedColumn([None if value is None else function(value) for value in self.values], self.codes)
 
     def array(self, dtype: DTypeLike) -> NDArray[Any]:
-        """With 0 for None."""
+        """Return each row's value, with 0 for None."""
         distinct = np.fromiter((value or 0 for value in self.values), dtype, len(self.values))
         return distinct.take(self.codes)
 
     def among(self, rows: Mask) -> list[T]:
-        """The distinct values of these rows."""
+        """Return the distinct values of these rows."""
         values = (self.values[code] for code in np.unique(self.codes[rows]).tolist())
         return [value for value in values if value is not None]
 
@@ -43,8 +43,8 @@ class Parsed[T](NamedTuple):
         return pa.array(self.values, pa.string()).take(self.codes)
 
 
-class Batch:
-    """Rows leave `usable` as they are skipped or rejected, so each is reported once, for its first fault."""
+class RowBatch:
+    """Holds some rows. A skipped or rejected row leaves `usable`, so it is reported once, for its first fault."""
 
     def __init__(
         self, numbers: NDArray[np.int64], columns: Mapping[str, pa.Array], layout: Layout, report: Report
@@ -68,8 +68,8 @@ class Batch:
         places: Mapping[str, int],
         layout: Layout,
         report: Report,
-    ) -> Batch:
-        """`places` says where in a row each role's cell is. The cells that a short row lacks are empty."""
+    ) -> RowBatch:
+        """Build a batch from rows. `places` maps each role to its cell. The cells that a short row lacks are empty."""
         columns = {
             role: pa.array([row[i] if i < len(row) else "" for row in rows], pa.string())
             for role, i in places.items()
@@ -77,7 +77,7 @@ class Batch:
         return cls(np.array(numbers, np.int64), columns, layout, report)
 
     def text(self, role: str) -> pa.Array:
-        """The trimmed cells of a column. A column that the table lacks is empty."""
+        """Return the trimmed cells of a column. A column that the table lacks is empty."""
         return self._columns[role] if role in self._columns else pa.repeat(string(""), len(self.numbers))
 
     def rewrite(self, role: str, column: pa.Array) -> None:
@@ -88,10 +88,10 @@ class Batch:
 
     def parse[T](
         self, role: str, read: Callable[[str], T | None], *, without: str | None = None
-    ) -> Parsed[T]:
-        """What `read` makes of each cell.
+    ) -> ParsedColumn[T]:
+        """Return what `read` makes of each cell.
 
-        `Skip` skips the row, and another ValueError rejects it. If the row can do `without` the cell, it
+        `SkipRow` skips the row, and another ValueError rejects it. If the row can do `without` the cell, it
         stays, with a warning.
         """
         texts, codes = [""], np.zeros(len(self.numbers), np.int32)
@@ -112,7 +112,7 @@ class Batch:
                 self.tally(failed, self._report.warn, f"{self._name(role)} is unreadable, so {without}")
             else:
                 self._drop(failed, role, [errors[code] for code in codes[failed].tolist()])
-        return Parsed(values, codes)
+        return ParsedColumn(values, codes)
 
     def skip(self, rows: Mask, cause: str) -> None:
         self.tally(rows, self._report.skip, cause)
@@ -125,9 +125,9 @@ class Batch:
 
     def _drop(self, rows: Mask, role: str, errors: Sequence[ValueError]) -> None:
         name = self._name(role)
-        self.rejected[rows] = [not isinstance(error, Skip) for error in errors]
+        self.rejected[rows] = [not isinstance(error, SkipRow) for error in errors]
         for number, error in zip(self.numbers[rows].tolist(), errors, strict=True):
-            if isinstance(error, Skip):
+            if isinstance(error, SkipRow):
                 self._report.skip(str(error)).add(number)
             else:
                 self._report.reject(number, f"{name}: {error}")
@@ -137,11 +137,16 @@ class Batch:
         return self._layout.column_name(role) if role in self._layout.columns else role
 
 
+class InputTable(NamedTuple):
+    layout: Layout
+    batches: Iterator[RowBatch]
+
+
 def to_numpy(column: pa.Array) -> NDArray[Any]:
     array: NDArray[Any] = column.to_numpy(zero_copy_only=False)
     return array
 
 
 def string(text: str | None) -> pa.Scalar:
-    """Given a bare string, Arrow searches the import path for optional libraries at each call."""
+    """Make an Arrow string. Given a bare `str`, Arrow searches for optional libraries at each call."""
     return pa.scalar(text, pa.string())

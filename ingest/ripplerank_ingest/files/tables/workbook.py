@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from ..opening import sheets
 from ..opening.source import Progress
-from ..opening.zip_file import Archive
+from ..opening.zip_file import ZipArchive
 from ..options import Options
 from ..recognising.layout import HEAD_ROWS, find_layout
 from ..report import Report, quote
-from .delimited import Table
-from .rows import Batch
+from .rows import InputTable, RowBatch
 
 
-def read_workbook(archive: Archive, options: Options, report: Report, progress: Progress) -> Table:
+def read_workbook(archive: ZipArchive, options: Options, report: Report, progress: Progress) -> InputTable:
     """Recognise the first sheet that is a table, or the one asked for. Raises `BadFile`."""
     archive.call(sheets.check_size, archive.packed_bytes)
     heads = archive.call(sheets.read_heads, options.sheet, HEAD_ROWS)
@@ -20,11 +19,11 @@ def read_workbook(archive: Archive, options: Options, report: Report, progress: 
     if others := [quote(other) for other, rows in heads.items() if other != title and rows]:
         report.note(f"Sheet {quote(title)} was read, and not {', '.join(others)}; --sheet names another.")
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RowBatch]:
         places = {role: place for place, role in enumerate(layout.columns)}
         wanted = title, layout.rows_before, list(layout.columns.values())
         for numbers, rows, height in archive.iterate(sheets.read_rows, archive.packed_bytes, *wanted):
-            yield Batch.of_rows(numbers, rows, places, layout, report)
+            yield RowBatch.of_rows(numbers, rows, places, layout, report)
             progress("Reading", numbers[-1], height)
 
-    return Table(layout, batches())
+    return InputTable(layout, batches())

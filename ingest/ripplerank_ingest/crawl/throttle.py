@@ -1,4 +1,4 @@
-"""How often one host is asked, and when it is given up."""
+"""Limits how often one host is asked, and gives up on a host that keeps failing."""
 
 import asyncio
 import time
@@ -7,50 +7,50 @@ from contextlib import asynccontextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from ..responses.bodies import Unreadable
-from .settings import Settings
+from ..responses.bodies import BadResponse
+from .settings import CrawlSettings
 
 MAX_PAUSE_SECONDS = 120
 _MAX_REFUSALS = 32
-_MAX_SILENCES = 20
-"""Both count requests in a row."""
+_MAX_UNANSWERED = 20
+"""Both limits count consecutive requests."""
 _RECOVERY = 0.8
-"""What is left of a back-off's extra interval after each good answer."""
+"""Each good answer multiplies a back-off's extra interval by this."""
 
 
-class Pace:
+class Throttle:
     """Spaces the requests to one host, and limits how many are under way."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CrawlSettings) -> None:
         self._interval = 1 / settings.requests_per_second if settings.requests_per_second else 0.0
         self._backoff = settings.backoff_seconds
         self._extra_interval = 0.0
         self._last_start = self._paused_until = -float("inf")
-        self._refusals = self._silences = 0
+        self._refusals = self._unanswered = 0
         self._given_up: str | None = None
         self._connections = asyncio.Semaphore(settings.connections)
-        self._line = asyncio.Lock()
+        self._start_lock = asyncio.Lock()
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """Wait until a request may start. Raises `Unreadable` once the host has been given up."""
+        """Wait until a request may start. Raises `BadResponse` once the host has been given up."""
         async with self._connections:
-            async with self._line:
+            async with self._start_lock:
                 while not self._given_up and (wait := self._next_start() - time.monotonic()) > 0:
                     await asyncio.sleep(wait)
                 if self._given_up:
-                    raise Unreadable(self._given_up)
+                    raise BadResponse(self._given_up)
                 self._last_start = time.monotonic()
             yield
 
-    def keep_apart(self, seconds: float) -> bool:
+    def obey_crawl_delay(self, seconds: float) -> bool:
         """Obey a crawl delay. Returns whether that slows the crawl down."""
         slower = seconds > self._interval
         self._interval = max(self._interval, seconds)
         return slower
 
     def answered(self) -> None:
-        self._refusals = self._silences = 0
+        self._refusals = self._unanswered = 0
         self._extra_interval *= _RECOVERY
 
     def refused(self, attempt: int, asked_seconds: float) -> None:
@@ -65,8 +65,8 @@ class Pace:
             self._given_up = "the host kept answering 429 or 503"
 
     def unanswered(self) -> None:
-        self._silences += 1
-        if self._silences >= _MAX_SILENCES:
+        self._unanswered += 1
+        if self._unanswered >= _MAX_UNANSWERED:
             self._given_up = "the host stopped answering"
 
     def _next_start(self) -> float:
@@ -74,7 +74,7 @@ class Pace:
 
 
 def retry_after_seconds(header: str) -> float:
-    """The pause that a Retry-After header asks for, as seconds or as a date, or 0."""
+    """Return the pause that a Retry-After header asks for, as seconds or as a date, or 0."""
     try:
         if header.strip().isdigit():
             return int(header[:12])
