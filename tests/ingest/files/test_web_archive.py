@@ -85,9 +85,11 @@ def test_a_response_is_read_as_it_came_over_the_wire(block):
     assert events(record(PAGE, block)) == [CRAWLED]
 
 
-def test_records_whose_lines_end_without_a_carriage_return_are_read():
-    entry = record(PAGE, b"")[:-6].replace(b"\r", b"").replace(b"Length: 0", b"Length: %d" % len(http()))
-    assert events(entry + b"\n" + http() + b"\n\n") == [CRAWLED]
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\n"])
+def test_a_record_is_read_with_lower_case_field_names_and_either_line_end(line_end):
+    head, _, rest = record(PAGE, http()).partition(b"\r\n\r\n")
+    head = head.replace(b"WARC-", b"warc-").replace(b"Content-Length", b"content-length")
+    assert events(head.replace(b"\r\n", line_end) + 2 * line_end + rest) == [CRAWLED]
 
 
 def test_a_pipe_is_read_and_left_open():
@@ -164,10 +166,16 @@ def test_a_damaged_record_gives_no_event():
     first, second = record(PAGE, http()), record("https://shop.example/c", http())
     bad_checksum = bytearray(gzip.compress(second))
     bad_checksum[-6] ^= 1
-    for data in (first + second.replace(b"<a href=", b"") + first, gzip.compress(first) + bad_checksum):
+    for data in (first + second.replace(b"<a h", b"") + first, gzip.compress(first) + bad_checksum):
         got, message = read_until_damage(data)
         assert got == [CRAWLED]
         assert "damaged in record 2" in message
+
+
+def test_an_endless_header_counts_as_damage():
+    got, message = read_until_damage(record(PAGE, http()) + b"WARC/1.1\r\n" + b"x" * 2**23)
+    assert got == [CRAWLED]
+    assert "damaged in record 2" in message
 
 
 def test_a_huge_record_is_passed_over_in_bounded_memory(monkeypatch):
@@ -197,7 +205,7 @@ def test_a_page_that_the_parser_cannot_finish_is_skipped_alone(monkeypatch):
 
 @pytest.mark.parametrize("unit", [";", ';"', " "])
 def test_huge_headers_and_requests_are_read_in_linear_time(unit):
-    folded = "Content-Type: multipart/x;" + "\r\n ".join([unit * 30_000] * 15)
+    folded = "Content-Type: multipart/x;" + "\r\n ".join([unit * 30_000 + "x"] * 15)
     started = time.process_time()
     assert events(
         record(PAGE, b"A" * 2**23, "request", f"{folded}\r\n"),

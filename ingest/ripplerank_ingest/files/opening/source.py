@@ -23,7 +23,7 @@ Progress = Callable[[str, int, int | None], None]
 """It is called with the name of a stage, how much of that is done, and the total if it is known."""
 
 STANDARD_INPUT = "-"
-HEAD_BYTES = 16
+HEAD_BYTES = 8
 TIMEOUT_SECONDS = 60
 _READ_ERRORS = (OSError, EOFError, zlib.error, HTTPException)
 
@@ -50,9 +50,6 @@ class ByteStream:
     def read(self, size: int) -> bytes:
         data, self._unread = self._unread[:size], self._unread[size:]
         return data or self._fetch(size)
-
-    def tell(self) -> int:
-        return self.count - len(self._unread)
 
     def _fetch(self, size: int) -> bytes:
         try:

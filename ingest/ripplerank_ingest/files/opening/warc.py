@@ -1,17 +1,24 @@
 """Reads the records of a web archive (WARC)."""
 
+import io
+import logging
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from datetime import datetime
-from typing import BinaryIO, cast
 
 import msgspec
-from fastwarc.warc import ArchiveIterator, WarcRecord
+from multidict import CIMultiDict
+from warcio.archiveiterator import WARCIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecord
 
 from ..report import BadFile
 from .source import ByteStream
 
-_MAX_HEADER_BYTES = 8 << 20
+_MAX_HEADER_BYTES = 2 << 20
+
+# It would print a warning for each address that holds a space.
+logging.getLogger("warcio").setLevel(logging.ERROR)
 
 
 class ArchivedMessage(msgspec.Struct):
@@ -24,7 +31,7 @@ class ArchivedMessage(msgspec.Struct):
     is_partial: bool
     """The program that wrote the archive stored only a part of the message."""
     id: str | None
-    related_ids: tuple[str, ...]
+    related_ids: list[str]
     date: datetime | None = None
 
 
@@ -32,46 +39,53 @@ def read_records(
     stream: ByteStream, max_block_bytes: int, on_damage: Callable[[str], None]
 ) -> Iterator[ArchivedMessage]:
     """Yield the whole records. If the archive is damaged, stop there and call `on_damage` with a message."""
-    # A record is held back until the next one starts. Only then are its length and gzip checksum verified.
-    held, whole = list[ArchivedMessage](), 0
+    allowed_bytes, whole, unverified = _MAX_HEADER_BYTES, 0, None
+
+    def limit_header(source: ByteStream) -> None:
+        if source.count > allowed_bytes:
+            raise BadFile
+
     try:
-        for record in ArchiveIterator(
-            cast(BinaryIO, stream),
-            parse_http=False,
-            stream_detect=False,
-            max_header_len=_MAX_HEADER_BYTES,
-            # This mode accepts lines that end in LF alone, but it also skips damage.
-            quirks_mode=b"\n" in stream.head.replace(b"\r\n", b""),
-        ):
-            if held:
-                whole += 1
-                yield held.pop()
-            held.append(_read(record, whole + 1, max_block_bytes))
-    except OSError, BadFile:
-        if not stream.ended:
-            held.clear()
-        whole += len(held)
+        records = WARCIterator(ByteStream(stream.read, limit_header), no_record_parse=True)
+        for record in records:
+            if not record.rec_headers.get_header("Content-Length", "").isdigit():
+                raise BadFile
+            allowed_bytes = stream.count + record.length + _MAX_HEADER_BYTES
+            unverified = _read(record, whole + 1, max_block_bytes)
+            # Only reading on verifies a record's length and gzip checksum. warcio prints a fault, and counts it.
+            with redirect_stderr(io.StringIO()):
+                records.read_to_end()
+            if records.err_count:
+                raise BadFile
+            yield unverified
+            whole, unverified = whole + 1, None
+    except ArchiveLoadFailed, BadFile:
+        if unverified and stream.ended:
+            yield unverified
+            whole += 1
         on_damage(
             f"the archive is {'cut off' if stream.ended else 'damaged'} in record {whole + 1:,}, "
             f"after {whole:,} whole records; get a new copy of it"
         )
-    yield from held
 
 
-def _read(record: WarcRecord, number: int, max_block_bytes: int) -> ArchivedMessage:
-    headers = record.headers
-    block = record.reader.read(min(record.content_length, max_block_bytes))
-    # FastWARC returns a cut-off record without an error.
-    has_length = (headers.get("Content-Length") or "").isdigit()
-    if not has_length or len(block) + record.consume() < record.content_length:
-        raise OSError
-    # Some writers put the address in angle brackets, as the grammar of WARC 1.0 required.
-    url = (headers.get_bytes(b"WARC-Target-URI") or b"").decode(errors="surrogateescape").strip("<>")
-    is_partial = "WARC-Truncated" in headers or "WARC-Segment-Number" in headers
-    related_ids = headers.get_multiple("WARC-Concurrent-To")
+def _read(record: ArcWarcRecord, number: int, max_block_bytes: int) -> ArchivedMessage:
+    block = record.raw_stream.read(max_block_bytes)
+    while record.raw_stream.read(1 << 20):
+        pass
+    # warcio returns a cut-off record without an error.
+    if record.raw_stream.tell() < record.length:
+        raise BadFile
+    headers = CIMultiDict(record.rec_headers.headers)
     message = ArchivedMessage(
-        number, headers.get("WARC-Type"), url, block, is_partial, record.record_id, related_ids
+        number,
+        record.rec_type,
+        headers.get("WARC-Target-URI", ""),
+        block,
+        is_partial="WARC-Truncated" in headers or "WARC-Segment-Number" in headers,
+        id=headers.get("WARC-Record-ID"),
+        related_ids=headers.getall("WARC-Concurrent-To", []),
     )
     with suppress(ValueError):
-        message.date = datetime.fromisoformat(headers.get("WARC-Date") or "")
+        message.date = datetime.fromisoformat(headers.get("WARC-Date", ""))
     return message
