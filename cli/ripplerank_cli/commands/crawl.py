@@ -22,6 +22,10 @@ _URLS_PER_REQUEST = 1000
 _TOP_PAGES = 10
 _EXAMPLES = 5
 _MAX_NOTES = 20
+_JSON_FIELDS = (
+    *("files", "redirects", "gone", "links_added", "links_removed"),
+    *("skipped", "stopped", "waiting", "notes"),
+)
 _SKIPS = {
     "robots": "forbidden by robots.txt",
     "private": "at a private address that was not named",
@@ -156,18 +160,7 @@ def _ratings(api: Api, urls: list[str]) -> list[Row]:
 
 
 def _counts(summary: Summary) -> Row:
-    names = (
-        "files",
-        "redirects",
-        "gone",
-        "links_added",
-        "links_removed",
-        "skipped",
-        "stopped",
-        "waiting",
-        "notes",
-    )
-    fields = {name: getattr(summary, name) for name in names}
+    fields = {name: getattr(summary, name) for name in _JSON_FIELDS}
     return {"pages": len(summary.live), **fields, "seconds": round(summary.seconds, 2)}
 
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import uvloop
@@ -75,33 +76,25 @@ def _known_domains(indexed: Collection[Page], destination: Destination) -> set[s
     return {domain for domain in urls if count_known(destination.pages, urls[domain]) >= MIN_PAGES}
 
 
+@dataclass
 class _Crawl:
-    def __init__(
-        self,
-        seeds: Sequence[Seed],
-        scope: CrawlScope,
-        indexed: dict[str, Page],
-        fetcher: Fetcher,
-        parsers: Parsers,
-        outbox: Outbox,
-        identity: Identity,
-        settings: CrawlSettings,
-        summary: Summary,
-        on_progress: Callable[[Summary], None],
-    ) -> None:
-        self._seeds = seeds
-        self._scope = scope
-        self._indexed = indexed
-        self._fetcher = fetcher
-        self._identity = identity
-        self._settings = settings
-        self._on_progress = on_progress
-        self._summary = summary
-        self._frontier = Frontier(scope, settings)
-        self._outbox = outbox
-        self._robots = Robots(fetcher, identity, settings.obey_robots, self._summary.notes.append)
-        self._sitemaps = Sitemaps(fetcher, self._robots, parsers, self._summary.notes.append)
-        self._parsers = parsers
+    _seeds: Sequence[Seed]
+    _scope: CrawlScope
+    _indexed: dict[str, Page]
+    _fetcher: Fetcher
+    _parsers: Parsers
+    _outbox: Outbox
+    _identity: Identity
+    _settings: CrawlSettings
+    _summary: Summary
+    _on_progress: Callable[[Summary], None]
+
+    def __post_init__(self) -> None:
+        self._frontier = Frontier(self._scope, self._settings)
+        self._robots = Robots(
+            self._fetcher, self._identity, self._settings.obey_robots, self._summary.notes.append
+        )
+        self._sitemaps = Sitemaps(self._fetcher, self._robots, self._parsers, self._summary.notes.append)
         self._tasks = asyncio.TaskGroup()
         self._ending = False
         self._working_prefixes: dict[str, str] = {}

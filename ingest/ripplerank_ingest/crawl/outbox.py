@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..destination import Destination, KnownPage, targets_of
@@ -24,25 +25,20 @@ class _EncodedEvent(NamedTuple):
     line: bytes
 
 
+@dataclass
 class Outbox:
     """Sends events on a thread beside the crawl, with one call to the destination at a time.
 
     The events of `held_domains` wait in `hold` until `release`. All others are sent as they come.
     """
 
-    def __init__(
-        self,
-        destination: Destination,
-        identity: Identity,
-        summary: Summary,
-        hold: HeldEvents,
-        held_domains: Collection[str],
-    ) -> None:
-        self.held_domains = held_domains
-        self._hold = hold
-        self._destination = destination
-        self._identity = identity
-        self._summary = summary
+    _destination: Destination
+    _identity: Identity
+    _summary: Summary
+    _hold: HeldEvents
+    held_domains: Collection[str]
+
+    def __post_init__(self) -> None:
         self._waiting: list[_EncodedEvent] = []
         self._bytes = 0
         self._full = asyncio.Event()

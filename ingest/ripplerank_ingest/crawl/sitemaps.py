@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
 
 from ..identity import BadUrl
 from ..responses.bodies import BadResponse
@@ -15,16 +16,16 @@ from .sitemap_formats import MAX_SITEMAP_BYTES, parse_sitemap
 _MAX_SITEMAPS = 1000
 
 
+@dataclass
 class Sitemaps:
     """Reads each sitemap once."""
 
-    def __init__(
-        self, fetcher: Fetcher, robots: Robots, parsers: Parsers, note: Callable[[str], None]
-    ) -> None:
-        self._fetcher = fetcher
-        self._robots = robots
-        self._parsers = parsers
-        self._note = note
+    _fetcher: Fetcher
+    _robots: Robots
+    _parsers: Parsers
+    _note: Callable[[str], None]
+
+    def __post_init__(self) -> None:
         self._seen: set[str] = set()
 
     async def pages(self, site_url: str) -> AsyncIterator[list[str]]:

@@ -8,15 +8,14 @@ import gc
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from ..destination import Destination
 from ..identity import Identity
-from .converting.event_files import event_lines, holds_events, warc_lines
+from .converting.event_files import Lines, event_lines, holds_events, warc_lines
 from .opening.source import STANDARD_INPUT, ByteStream, Progress, can_reopen, open_source
 from .opening.text import line_blocks
 from .opening.zip_file import ZipArchive
@@ -27,8 +26,6 @@ from .sending.sender import Sender
 
 if TYPE_CHECKING:
     from .tables.rows import InputTable
-
-Lines = Callable[[Sender], Iterator[tuple[bytes, range]]]
 
 
 class NoTemporaryFile(Exception):
@@ -69,10 +66,8 @@ class Importer:
         shown = "standard input" if name == STANDARD_INPUT else name.encode(errors="replace").decode()
         report = Report(shown, self.options.dry_run)
         try:
-            with open_source(name, self.progress) as content:
-                run_import = self._recognise(content, report)
-                if not check_only:
-                    run_import()
+            with open_source(name, self.progress) as content, Sender(self.destination, report) as sender:
+                self._import(content, sender, report, check_only=check_only)
         except Damaged as error:
             report.error = f"{error}, so nothing was imported from it; export or download it again"
         except BadFile as error:
@@ -83,68 +78,60 @@ class Importer:
             ) from None
         return report
 
-    def _recognise(self, content: ByteStream | ZipArchive, report: Report) -> Callable[[], None]:
+    def _import(
+        self, content: ByteStream | ZipArchive, sender: Sender, report: Report, *, check_only: bool
+    ) -> None:
+        """Recognise the content and, unless this is only a check, import it."""
+        table: InputTable | None = None
         if isinstance(content, ZipArchive):
             from .tables.workbook import read_workbook
 
-            return partial(
-                self._import_table, read_workbook(content, self.options, report, self.progress), report
-            )
-        if content.head.startswith(b"WARC/"):
+            table = read_workbook(content, self.options, report, self.progress)
+        elif content.head.startswith(b"WARC/"):
             report.format, report.unit = "web archive", "record"
-            return partial(
-                self._import_events,
-                lambda s: warc_lines(content, s, self.identity, self.options, report),
-                report,
-            )
-        blocks = line_blocks(content, self.options.encoding, report)
-        first = next(blocks, b"")
-        if holds_events(first):
-            report.format, report.unit = "events", "line"
-            return partial(self._import_events, lambda _: event_lines(chain([first], blocks), report), report)
-        from .tables.delimited import read_delimited
+            lines = warc_lines(content, sender, self.identity, self.options, report)
+        else:
+            blocks = line_blocks(content, self.options.encoding, report)
+            if holds_events(first := next(blocks, b"")):
+                report.format, report.unit = "events", "line"
+                lines = event_lines(chain([first], blocks), report)
+            else:
+                from .tables.delimited import read_delimited
 
-        return partial(self._import_table, read_delimited(first, blocks, self.options, report), report)
+                table = read_delimited(first, blocks, self.options, report)
+        if check_only:
+            return
+        if table:
+            self._import_table(table, sender, report)
+        else:
+            self._import_events(lines, sender, report)
 
-    def _import_events(self, lines: Lines, report: Report) -> None:
-        """Send the events as they are read, so that those before any damage are kept."""
-        with Sender(self.destination, report) as sender, self._counted(sender, report) as send_lines:
-            try:
-                for block, numbers in lines(sender):
-                    send_lines(block, numbers)
-            except Damaged as error:
-                report.error = f"{error}, so only that much was read; export or download it again"
-            except BadFile as error:
-                report.error = str(error)
-
-    @contextmanager
-    def _counted(self, sender: Sender, report: Report) -> Iterator[Callable[[bytes, range], None]]:
+    def _import_events(self, lines: Iterator[Lines], sender: Sender, report: Report) -> None:
         if self.options.dry_run:
             from .sending.dry_run import DryRun
 
             dry_run = DryRun(sender, self.identity, report)
-            yield dry_run.send_lines
+            _send_until_damage(lines, dry_run.send_lines, report)
             dry_run.count_links()
         else:
             before = self.destination.changes()
-            yield sender.send_lines
+            _send_until_damage(lines, sender.send_lines, report)
             sender.finish()
             after = self.destination.changes()
             report.links_added = after["links_added"] - before["links_added"]
             report.links_removed = after["links_removed"] - before["links_removed"]
 
-    def _import_table(self, table: InputTable, report: Report) -> None:
+    def _import_table(self, table: InputTable, sender: Sender, report: Report) -> None:
         """Read the table to its end before sending anything, since any row can overrule an earlier one."""
         from .converting.baselines import read_baselines
 
         report.format = table.layout.format.name
-        with Sender(self.destination, report) as sender:
-            if table.layout.format.has_links:
-                self._import_links(table, sender, report)
-            else:
-                baselines = read_baselines(table, self.identity, self.options.top, report)
-                _refuse_if_useless(baselines.rows, report)
-                baselines.send(sender, report, self.progress, repeats="the domain has a higher or equal row")
+        if table.layout.format.has_links:
+            self._import_links(table, sender, report)
+        else:
+            baselines = read_baselines(table, self.identity, self.options.top, report)
+            _refuse_if_useless(baselines.rows, report)
+            baselines.send(sender, report, self.progress, repeats="the domain has a higher or equal row")
         if self.options.replace and table.layout.kind in (TableKind.REDIRECTS, TableKind.RATINGS):
             report.note("Only a crawl or a table of backlinks has links for --replace to remove.")
 
@@ -165,6 +152,17 @@ class Importer:
             LinkPages(rows, sender, report, lacking, backlinks).send(self.progress)
             doubt = crawl_doubt(report) if rows.kind is TableKind.CRAWL else backlinks.find_lacking(lacking)
             lacking.remove_if_safe(sender, doubt, rows.risky_rejects)
+
+
+def _send_until_damage(lines: Iterator[Lines], send: Callable[[bytes, range], None], report: Report) -> None:
+    """Send the events as they are read, so that those before any damage are kept."""
+    try:
+        for block, numbers in lines:
+            send(block, numbers)
+    except Damaged as error:
+        report.error = f"{error}, so only that much was read; export or download it again"
+    except BadFile as error:
+        report.error = str(error)
 
 
 def _refuse_if_useless(usable_rows: int, report: Report) -> None:

@@ -81,7 +81,7 @@ def test_every_form_gives_the_same_links(index, small_blocks, form):
 
 @pytest.mark.parametrize(("stray", "read"), [(b"", ""), (b"\xe9", "é"), (b"\x81", "\ufffd")])
 def test_utf_8_stays_utf_8_even_with_many_symbols_or_a_stray_byte_in_another_row(index, stray, read):
-    anchors = {f"{A}{n}": "Ω≈ç√∫˜µ≤≥÷" for n in range(50)}
+    anchors = {f"{A}{n}": "Ω≈ç√∫˜µ≤≥÷" for n in range(50)} | {f"{A}x": "charset=windows-1252"}
     table = text([HEADER[:3], *([A, *pair] for pair in anchors.items())]) + f"{A},{A}last,caf"
     index.take(table.encode() + stray)
     assert index.anchors("a.example") == anchors | {f"{A}last": f"caf{read}"}

@@ -10,6 +10,9 @@ from ..options import Options
 from ..report import BadFile, Damaged, Report
 from ..sending.sender import Sender
 
+Lines = tuple[bytes, range]
+"""These are some whole JSON Lines, and their numbers in the file."""
+
 _LINES_TRIED = 50
 _JSON_ARRAY = re.compile(rb"\s*\[\s*[{\]]")
 
@@ -24,7 +27,7 @@ def holds_events(first_block: bytes) -> bool:
     return bool(decoded.events)
 
 
-def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes, range]]:
+def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[Lines]:
     """Yield blocks of whole lines unchanged, with their numbers. The index checks them."""
     try:
         for block in blocks:
@@ -43,7 +46,7 @@ def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[tuple[bytes
 
 def warc_lines(
     stream: ByteStream, sender: Sender, identity: Identity, options: Options, report: Report
-) -> Iterator[tuple[bytes, range]]:
+) -> Iterator[Lines]:
     from .web_archive import read_warc
 
     def skip(record: int, cause: str) -> None:

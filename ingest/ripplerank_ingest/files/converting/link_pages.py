@@ -1,6 +1,7 @@
 """Merges all that a table says about each page, compares it with the index, and sends the difference."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import msgspec
 import pyarrow as pa
@@ -63,17 +64,17 @@ class _PageFacts(msgspec.Struct, gc=False):
             self.others.setdefault((fact.kind, fact.url, fact.target_key), fact)
 
 
+@dataclass
 class LinkPages:
     """Sends what the rows say. Known links that they lack go to `lacking` for a crawl, or else to `backlinks`."""
 
-    def __init__(
-        self, rows: LinkRows, sender: Sender, report: Report, lacking: LackingLinks, backlinks: Backlinks
-    ) -> None:
-        self._rows = rows
-        self._sender = sender
-        self._report = report
-        self._lacking = lacking
-        self._backlinks = backlinks
+    _rows: LinkRows
+    _sender: Sender
+    _report: Report
+    _lacking: LackingLinks
+    _backlinks: Backlinks
+
+    def __post_init__(self) -> None:
         self._events: list[Event] = []
         self._event_rows: list[int] = []
 

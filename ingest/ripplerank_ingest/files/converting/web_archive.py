@@ -8,7 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, nullcontext
-from typing import Any, BinaryIO, cast
+from types import SimpleNamespace
+from typing import Any, cast
 
 import msgspec
 from multidict import CIMultiDict
@@ -159,8 +160,11 @@ def _response(record: ArchivedMessage, identity: Identity, answers: _LatestAnswe
     url = record.url
     if not url.lower().startswith("http") or url.endswith("/robots.txt") or not record.block:
         return None
+    body = b""
     try:
-        message = http.client.HTTPResponse(cast(Any, _StoredSocket(record.block)))
+        # `http.client` reads HTTP/1 only, and from something that looks like a socket.
+        stored = io.BytesIO(_NEWER_HTTP.sub(b"HTTP/1.1", record.block, count=1))
+        message = http.client.HTTPResponse(cast(Any, SimpleNamespace(makefile=lambda mode: stored)))
         message.begin()
         # `http.client` reads header bytes as Latin-1, but the addresses in them are UTF-8.
         headers = CIMultiDict(
@@ -180,23 +184,11 @@ def _response(record: ArchivedMessage, identity: Identity, answers: _LatestAnswe
             body = message.read(len(record.block))
             if message.length:
                 raise BadResponse(CUT_OFF)
-        else:
-            body = b""
     except http.client.IncompleteRead:
         raise BadResponse(CUT_OFF) from None
     except http.client.HTTPException:
         raise BadResponse("the record holds no valid HTTP response") from None
     return Response(url, message.status, headers, body)
-
-
-class _StoredSocket:
-    """Stands for the socket that `http.client` reads a response from."""
-
-    def __init__(self, block: bytes) -> None:
-        self._block = _NEWER_HTTP.sub(b"HTTP/1.1", block, count=1)
-
-    def makefile(self, mode: str) -> BinaryIO:
-        return io.BytesIO(self._block)
 
 
 def _responses_to_get(records: Iterable[ArchivedMessage]) -> Iterator[ArchivedMessage]:

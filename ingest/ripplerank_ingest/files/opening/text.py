@@ -58,9 +58,7 @@ def _pieces(stream: ByteStream, encoding: str) -> Iterator[bytes]:
 
 def _normalise(lines: bytearray, report: Report) -> bytes:
     block = bytes(lines).removeprefix(codecs.BOM_UTF8)
-    if b"\n" not in block:
-        block = block.replace(b"\r", b"\n")
-    return _to_utf8(block, report)
+    return _to_utf8(block if b"\n" in block else block.replace(b"\r", b"\n"), report)
 
 
 def _to_utf8(text: bytes, report: Report) -> bytes:
@@ -69,8 +67,11 @@ def _to_utf8(text: bytes, report: Report) -> bytes:
     # It takes 13 ms to load, and ASCII text does not need it.
     from charset_normalizer import from_bytes
 
-    # With a larger sample to judge, it takes valid UTF-8 that has many symbols for Windows-1252.
-    match = from_bytes(text, steps=1, chunk_size=1, threshold=1.0, cp_isolation=["utf_8", "cp1252"]).best()
+    # Its sample is only the leading space, so the first encoding that fits all the bytes wins. Given a real
+    # sample, it takes UTF-8 that has many symbols, or that names another charset, for Windows-1252.
+    match = from_bytes(
+        b" " + text, steps=1, chunk_size=1, cp_isolation=["utf_8", "cp1252"], preemptive_behaviour=False
+    ).best()
     if match and match.encoding == "utf_8":
         return text
     report.note("Text that is not UTF-8 was read as Windows-1252; --encoding names another encoding.")

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import IO, NamedTuple
+from typing import IO
 
 from ...worker import OverMemory, OverTime, Worker
 from ..report import BadFile, Damaged
@@ -22,13 +22,6 @@ MAX_MEMORY_BYTES = 4 << 30
 _INDEX_ENTRY = b"PK\x01\x02"
 _COPY_BYTES = 1 << 20
 _FIX = "unpack it, or save it as CSV"
-
-
-class ZipContents(NamedTuple):
-    names: list[str]
-    """Folders and the files that macOS adds are left out."""
-    unpacked_bytes: int
-    """The headers state this size, and `zipfile` returns no more than they state."""
 
 
 class ZipArchive:
@@ -85,14 +78,15 @@ def failing_as(fault: Callable[[Exception], BadFile]) -> Iterator[None]:
         raise fault(error) from None
 
 
-def list_contents(path: str) -> ZipContents:
+def list_contents(path: str) -> tuple[list[str], int]:
+    """Return the files' names and their stated total size. `zipfile` never unpacks more than is stated."""
     with (
         failing_as(lambda _: Damaged("the zip or .xlsx file has lost its index")),
         zipfile.ZipFile(path) as file,
     ):
         members = file.infolist()
     names = [m.filename for m in members if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
-    return ZipContents(names, sum(member.file_size for member in members))
+    return names, sum(member.file_size for member in members)
 
 
 def read_member(path: str, name: str, size: int) -> bytes:
