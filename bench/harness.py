@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from ripplerank_cli.api import Api
 from ripplerank_cli.connection import connect
 from ripplerank_ingest.events import Event
 from ripplerank_scorer.index import Index
 from ripplerank_scorer.queries.registry import Nothing
 from ripplerank_scorer.queries.verify import verify
 from ripplerank_scorer.runtime.warm import compile_once
+from ripplerank_server.client import Api
 from ripplerank_server.folder import read_service_info
 
 from .figures import Scale, seconds

@@ -8,8 +8,8 @@ from msgspec import inspect
 
 from ripplerank_scorer.reports.parts.declare import Report
 from ripplerank_scorer.reports.parts.params import NO_BOUND, Paging, plain_type
+from ripplerank_server.client import Api
 
-from ..api import Api
 from ..arguments import as_text, typed_urls
 from ..connection import with_api
 from ..output import Form, form_options

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ripplerank_scorer.reports.parts.declare import Json, Listing, Report
+from ripplerank_server.client import Api
 
-from ..api import Api
 from ..output import Form, print_rows, printable
 
 _TITLES = {

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
 
-from ..bodies import Unreadable
 from ..identity import BadUrl
-from ..parsers import Parsers
-from ..responses import OK_STATUSES, decoded_body, describe_status
+from ..responses.bodies import BadResponse
+from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
+from ..responses.parsers import Parsers
 from .fetch import Fetcher
 from .guard import PrivateAddress
 from .robots import Disallowed, Robots
@@ -15,20 +16,20 @@ from .sitemap_formats import MAX_SITEMAP_BYTES, parse_sitemap
 _MAX_SITEMAPS = 1000
 
 
+@dataclass
 class Sitemaps:
     """Reads each sitemap once."""
 
-    def __init__(
-        self, fetcher: Fetcher, robots: Robots, parsers: Parsers, note: Callable[[str], None]
-    ) -> None:
-        self._fetcher = fetcher
-        self._robots = robots
-        self._parsers = parsers
-        self._note = note
+    _fetcher: Fetcher
+    _robots: Robots
+    _parsers: Parsers
+    _note: Callable[[str], None]
+
+    def __post_init__(self) -> None:
         self._seen: set[str] = set()
 
     async def pages(self, site_url: str) -> AsyncIterator[list[str]]:
-        """The addresses in each sitemap of this address's origin."""
+        """Yield the addresses in each sitemap of this address's origin."""
         waiting = await self._robots.sitemaps(site_url)
         for url in waiting:
             if url in self._seen or len(self._seen) >= _MAX_SITEMAPS:
@@ -40,7 +41,7 @@ class Sitemaps:
                 self._note(
                     f"The sitemap {url} was not read: it leads to a private address that was not named."
                 )
-            except (Unreadable, BadUrl) as error:
+            except (BadResponse, BadUrl) as error:
                 self._note(f"The sitemap {url} was not read: {error}.")
             except Disallowed:
                 pass
@@ -58,4 +59,4 @@ class Sitemaps:
         if response.status < 500 and url.endswith("/sitemap.xml"):
             # This address is only a guess, on most sites.
             return [], []
-        raise Unreadable(describe_status(response.status))
+        raise BadResponse(describe_status(response.status))

@@ -1,38 +1,49 @@
-"""Recognises each file and takes it into the index.
+"""Recognises each file and imports it into the index.
 
 The readers of tables are imported when a table turns up: Arrow takes longer to load than a small file of
 events takes to import.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import gc
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from ..destination import Destination
 from ..identity import Identity
-from .archive import Archive
-from .event_files import event_lines, holds_events, warc_lines
-from .formats import TableKind
+from .converting.event_files import Lines, event_lines, holds_events, warc_lines
+from .opening.source import STANDARD_INPUT, ByteStream, Progress, can_reopen, open_source
+from .opening.text import line_blocks
+from .opening.zip_file import ZipArchive
 from .options import Options
+from .recognising.formats import TableKind
 from .report import BadFile, Damaged, Report
-from .sender import Sender
-from .source import STANDARD_INPUT, Progress, Stream, can_reopen, open_source
-from .text import line_blocks
+from .sending.sender import Sender
 
 if TYPE_CHECKING:
-    from .tables import Table
+    from .tables.rows import InputTable
 
-Lines = Callable[[Sender], Iterator[tuple[bytes, range]]]
+
+class NoTemporaryFile(Exception):
+    """A temporary file cannot be written. The message names the cause and the fix."""
+
+
+def prepare_process() -> None:
+    """Tune a process whose only job is to import. Call this on its main thread."""
+    # Rows make many objects and no cycles, and the threads that talk to the index must not wait 5 ms for the GIL.
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(0.0005)
+    # Unwinding the stack ends the process that reads a zip file, and deletes the file's temporary copy.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
 
 
 @dataclass(frozen=True)
 class Importer:
     destination: Destination
-    changes: Callable[[], Mapping[str, int]]
-    """The index's `links_added` and `links_removed` so far. Events are counted by the difference."""
     identity: Identity
     options: Options
     progress: Progress = lambda stage, done, total: None
@@ -40,7 +51,7 @@ class Importer:
     def run(self, names: Sequence[str]) -> Iterator[Report]:
         """Import the sources in order, until one fails. Each is visible by the time its report comes.
 
-        If one that can be read twice is not recognised, none is imported.
+        If one that can be read twice is not recognised, none is imported. Raises `NoTemporaryFile`.
         """
         for name in filter(can_reopen, names[1:]):
             if (report := self._attempt(name, check_only=True)).error:
@@ -55,95 +66,103 @@ class Importer:
         shown = "standard input" if name == STANDARD_INPUT else name.encode(errors="replace").decode()
         report = Report(shown, self.options.dry_run)
         try:
-            with open_source(name, self.progress) as content:
-                take_in = self._recognise(content, report)
-                if not check_only:
-                    take_in()
+            with open_source(name, self.progress) as content, Sender(self.destination, report) as sender:
+                self._import(content, sender, report, check_only=check_only)
         except Damaged as error:
             report.error = f"{error}, so nothing was imported from it; export or download it again"
         except BadFile as error:
             report.error = str(error)
+        except OSError as error:
+            raise NoTemporaryFile(
+                f"cannot write a temporary file: {error.strerror}; set TMPDIR to a folder with room"
+            ) from None
         return report
 
-    def _recognise(self, content: Stream | Archive, report: Report) -> Callable[[], None]:
-        if isinstance(content, Archive):
-            from .workbook import read_workbook
+    def _import(
+        self, content: ByteStream | ZipArchive, sender: Sender, report: Report, *, check_only: bool
+    ) -> None:
+        """Recognise the content and, unless this is only a check, import it."""
+        table: InputTable | None = None
+        if isinstance(content, ZipArchive):
+            from .tables.workbook import read_workbook
 
-            return partial(
-                self._take_table, read_workbook(content, self.options, report, self.progress), report
-            )
-        if content.head.startswith(b"WARC/"):
+            table = read_workbook(content, self.options, report, self.progress)
+        elif content.head.startswith(b"WARC/"):
             report.format, report.unit = "web archive", "record"
-            return partial(
-                self._take_events,
-                lambda s: warc_lines(content, s, self.identity, self.options, report),
-                report,
-            )
-        blocks = line_blocks(content, self.options.encoding, report)
-        first = next(blocks, b"")
-        if holds_events(first):
-            report.format, report.unit = "events", "line"
-            return partial(self._take_events, lambda _: event_lines(chain([first], blocks), report), report)
-        from .tables import read_delimited
-
-        return partial(self._take_table, read_delimited(first, blocks, self.options, report), report)
-
-    def _take_events(self, lines: Lines, report: Report) -> None:
-        """Events are sent as they are read, so those before any damage stay."""
-        with Sender(self.destination, report) as sender, self._counted(sender, report) as send_lines:
-            try:
-                for block, numbers in lines(sender):
-                    send_lines(block, numbers)
-            except Damaged as error:
-                report.error = f"{error}, so only that much was read; export or download it again"
-            except BadFile as error:
-                report.error = str(error)
-
-    @contextmanager
-    def _counted(self, sender: Sender, report: Report) -> Iterator[Callable[[bytes, range], None]]:
-        if self.options.dry_run:
-            from .rehearsal import Rehearsal
-
-            rehearsal = Rehearsal(sender, self.identity, report)
-            yield rehearsal.send_lines
-            rehearsal.play()
+            lines = warc_lines(content, sender, self.identity, self.options, report)
         else:
-            before = self.changes()
-            yield sender.send_lines
+            blocks = line_blocks(content, self.options.encoding, report)
+            if holds_events(first := next(blocks, b"")):
+                report.format, report.unit = "events", "line"
+                lines = event_lines(chain([first], blocks), report)
+            else:
+                from .tables.delimited import read_delimited
+
+                table = read_delimited(first, blocks, self.options, report)
+        if check_only:
+            return
+        if table:
+            self._import_table(table, sender, report)
+        else:
+            self._import_events(lines, sender, report)
+
+    def _import_events(self, lines: Iterator[Lines], sender: Sender, report: Report) -> None:
+        if self.options.dry_run:
+            from .sending.dry_run import DryRun
+
+            dry_run = DryRun(sender, self.identity, report)
+            _send_until_damage(lines, dry_run.send_lines, report)
+            dry_run.count_links()
+        else:
+            before = self.destination.changes()
+            _send_until_damage(lines, sender.send_lines, report)
             sender.finish()
-            after = self.changes()
+            after = self.destination.changes()
             report.links_added = after["links_added"] - before["links_added"]
             report.links_removed = after["links_removed"] - before["links_removed"]
 
-    def _take_table(self, table: Table, report: Report) -> None:
-        """A table is read to its end before anything is sent, since any row can overrule an earlier one."""
-        from .baselines import read_baselines
+    def _import_table(self, table: InputTable, sender: Sender, report: Report) -> None:
+        """Read the table to its end before sending anything, since any row can overrule an earlier one."""
+        from .converting.baselines import read_baselines
 
         report.format = table.layout.format.name
-        with Sender(self.destination, report) as sender:
-            if table.layout.format.has_links:
-                self._take_links(table, sender, report)
-            else:
-                baselines = read_baselines(table, self.identity, self.options.top, report)
-                _refuse_if_useless(baselines.rows, report)
-                baselines.send(sender, report, self.progress, repeats="the domain has a higher or equal row")
+        if table.layout.format.has_links:
+            self._import_links(table, sender, report)
+        else:
+            baselines = read_baselines(table, self.identity, self.options.top, report)
+            _refuse_if_useless(baselines.rows, report)
+            baselines.send(sender, report, self.progress, repeats="the domain has a higher or equal row")
         if self.options.replace and table.layout.kind in (TableKind.REDIRECTS, TableKind.RATINGS):
             report.note("Only a crawl or a table of backlinks has links for --replace to remove.")
 
-    def _take_links(self, table: Table, sender: Sender, report: Report) -> None:
-        from .backlinks import Backlinks
-        from .lacking import Lacking, crawl_doubt
-        from .link_pages import LinkPages
-        from .link_rows import LinkRows
+    def _import_links(self, table: InputTable, sender: Sender, report: Report) -> None:
+        from .converting.backlinks import Backlinks
+        from .converting.link_pages import LinkPages
+        from .converting.link_rows import LinkRows
+        from .sending.lacking import LackingLinks, crawl_doubt
 
         rows = LinkRows(table, self.identity, self.options, report)
         _refuse_if_useless(rows.usable, report)
-        with Lacking(self.options, report) as lacking, Backlinks(rows, report) as backlinks:
+        with (
+            closing(LackingLinks(self.options, report)) as lacking,
+            closing(Backlinks(rows, report)) as backlinks,
+        ):
             backlinks.fetch(self.destination, self.options, self.progress)
             rows.baselines.send(sender, report, self.progress)
             LinkPages(rows, sender, report, lacking, backlinks).send(self.progress)
             doubt = crawl_doubt(report) if rows.kind is TableKind.CRAWL else backlinks.find_lacking(lacking)
-            lacking.settle(sender, doubt, rows.hiding_rejects)
+            lacking.remove_if_safe(sender, doubt, rows.risky_rejects)
+
+
+def _send_until_damage(lines: Iterator[Lines], send: Callable[[bytes, range], None], report: Report) -> None:
+    """Send the events as they are read, so that those before any damage are kept."""
+    try:
+        for block, numbers in lines:
+            send(block, numbers)
+    except Damaged as error:
+        report.error = f"{error}, so only that much was read; export or download it again"
+    except BadFile as error:
+        report.error = str(error)
 
 
 def _refuse_if_useless(usable_rows: int, report: Report) -> None:

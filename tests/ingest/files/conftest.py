@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from ripplerank_cli.api import Api
-from ripplerank_ingest.files import text
 from ripplerank_ingest.files.importer import Importer
+from ripplerank_ingest.files.opening import text
 from ripplerank_ingest.files.options import Options
 from ripplerank_ingest.forget import forget
 from ripplerank_ingest.identity import default_identity
+from ripplerank_server.client import Api
 from tests.support.service import Service
 
 
@@ -39,9 +39,7 @@ class Index:
         if not isinstance(content, Path):
             self._file.write_bytes(content.encode() if isinstance(content, str) else content)
         path = content if isinstance(content, Path) else self._file
-        [report] = Importer(self.api, self.api.changes, default_identity(), Options(**options)).run(
-            [str(path)]
-        )
+        [report] = Importer(self.api, default_identity(), Options(**options)).run([str(path)])
         return report
 
 

@@ -2,7 +2,7 @@ from datetime import UTC, date
 
 import pytest
 
-from ripplerank_ingest.files.dates import Dates
+from ripplerank_ingest.files.recognising.dates import Dates
 from ripplerank_ingest.files.report import BadFile
 
 
@@ -10,7 +10,7 @@ def read(*texts, order=None):
     dates = Dates(order)
     for text in texts:
         dates.observe(text)
-    dates.settle(7)
+    dates.choose_order(7)
     return [dates.read(text).astimezone(UTC).date() for text in texts]
 
 
