@@ -59,7 +59,7 @@ def test_an_import_is_ended_at_its_time_limit(monkeypatch):
 def test_an_import_that_cannot_reach_the_service_is_refused_with_the_cause():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        running = Running(f"http://127.0.0.1:{closed.getsockname()[1]}", "token", os.getpid())
+        running = ServiceInfo(f"http://127.0.0.1:{closed.getsockname()[1]}", "token", os.getpid())
         with pytest.raises(Refused, match=r"^cannot talk to") as refusal:
             asyncio.run(
                 upload.run_import(b'{"type":"page_deleted","url":"https://a.example/"}', Options(), running)
