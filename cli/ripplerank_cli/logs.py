@@ -28,4 +28,4 @@ def set_up_logging(*, as_json: bool) -> None:
     handler.setFormatter(_Lines(as_json))
     logging.basicConfig(handlers=[handler], level=logging.INFO)
     # kafka-python logs every retry. What matters of it is told once, in our own words.
-    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
+    logging.getLogger("kafka").propagate = False

@@ -1,18 +1,25 @@
-"""A child process for parsing outside files, under limits on time and memory.
+"""A child process for parsing outside data, under limits on time and memory.
 
 A small file can be written to make a parser run for hours or fill the memory, and a thread cannot be stopped.
-The system enforces both limits on the child, so they hold inside compiled code, and after the parent has died.
+The system enforces both limits on the child, so they hold inside compiled code. The child ends with its parent.
 """
 
 import contextlib
+import fcntl
+import logging
 import os
 import pickle
 import resource
+import select
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from typing import IO, Any, Self, cast
+
+OUT_OF_MEMORY_STATUS = 3
+_PIPE_BYTES = 1024 * 1024
 
 
 class OverTime(Exception):
@@ -23,11 +30,23 @@ class OverMemory(Exception):
     """The work needed more memory than it may have, or crashed the parser."""
 
 
+class Killed(OverMemory):
+    """The process ended, but not at its own limit. The system does that when the whole machine lacks memory."""
+
+
+# Compiled Rust code aborts when it is refused memory.
+_ENDINGS: dict[int, type[Exception]] = {
+    -signal.SIGALRM: OverTime,
+    -signal.SIGABRT: OverMemory,
+    OUT_OF_MEMORY_STATUS: OverMemory,
+}
+
+
 class Worker:
     """Runs one function at a time. The process starts at the first call, and again after it was ended.
 
-    Functions, arguments, results and exceptions travel by pickle. Calls block, and raise `OverTime`,
-    `OverMemory` or what the function raised. Only `close` may be called from a second thread.
+    Functions, arguments, results, exceptions and this package's log lines travel by pickle. Calls block, and
+    raise `OverTime`, `OverMemory` or what the function raised. Only `close` may be called from a second thread.
     """
 
     def __init__(self, max_seconds: float, max_memory_bytes: int) -> None:
@@ -41,21 +60,31 @@ class Worker:
         self.close()
 
     def call[T](self, function: Callable[..., T], *args: object) -> T:
+        self.send(function, *args)
+        return cast(T, self.receive())
+
+    def send(self, function: Callable[..., object], *args: object) -> None:
+        """Queue a call without waiting for it. `receive` gives the results, in the same order."""
         # In a process group of its own, Ctrl-C reaches only the parent, which decides what to finish.
-        process = self._process = self._process or subprocess.Popen(
+        self._called = self._process = self._process or subprocess.Popen(
             self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
         )
-        requests, answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
-        try:
+        requests = cast(IO[bytes], self._called.stdin)
+        with contextlib.suppress(BrokenPipeError):  # `receive` says why the process has ended.
             pickle.dump((function, args), requests)
             requests.flush()
-            result, error = pickle.load(answers)
-        except EOFError, BrokenPipeError, pickle.UnpicklingError:
+
+    def receive(self) -> Any:
+        try:
+            result, error, log_lines = pickle.load(cast(IO[bytes], self._called.stdout))
+        except EOFError, pickle.UnpicklingError:
             self.close()
-            raise (OverTime if process.returncode == -signal.SIGALRM else OverMemory) from None
+            raise _ENDINGS.get(self._called.returncode, Killed) from None
+        for name, level, text in log_lines:
+            logging.getLogger(name).log(level, "%s", text)
         if error:
             raise error
-        return cast(T, result)
+        return result
 
     def iterate[T](self, function: Callable[..., Iterator[T]], *args: object) -> Iterator[T]:
         """The items of an iterator that lives in the child. Each has the whole time limit to itself."""
@@ -85,9 +114,32 @@ def _advance() -> list[Any]:
     return []
 
 
+class _LogLines(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[tuple[str, int, str]] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append((record.name, record.levelno, record.getMessage()))
+
+
+def _end_with_parent() -> None:
+    hang_up = select.poll()
+    hang_up.register(sys.stdin, select.POLLHUP)
+    hang_up.poll()
+    os._exit(1)
+
+
 def _serve(max_seconds: float, max_memory_bytes: int) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with contextlib.suppress(ValueError):  # A lower limit is in force already.
         resource.setrlimit(resource.RLIMIT_DATA, (max_memory_bytes, max_memory_bytes))
+    # A busy parent waits for the GIL after each read, so a large answer should need few. Only Linux has this.
+    with contextlib.suppress(AttributeError, OSError):
+        fcntl.fcntl(sys.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    package_log = logging.getLogger("ripplerank_ingest")
+    package_log.setLevel(logging.INFO)
+    package_log.addHandler(logged := _LogLines())
     while True:
         function, args = pickle.load(sys.stdin.buffer)
         signal.setitimer(signal.ITIMER_REAL, max_seconds)
@@ -99,11 +151,15 @@ def _serve(max_seconds: float, max_memory_bytes: int) -> None:
         except Exception as error:
             answer = None, error
         signal.setitimer(signal.ITIMER_REAL, 0)
-        pickle.dump(answer, sys.stdout.buffer)
+        pickle.dump((*answer, logged.lines), sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        logged.lines = []
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
+    try:
         _serve(float(sys.argv[1]), int(sys.argv[2]))
-    os._exit(1)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY_STATUS)
+    except EOFError, BrokenPipeError:
+        os._exit(1)

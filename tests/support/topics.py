@@ -2,18 +2,30 @@
 
 import time
 from contextlib import closing
+from itertools import accumulate, pairwise
 
 from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import ConfigResource
 
-from ripplerank_ingest.kafka.follower import Follower
-from ripplerank_ingest.kafka.settings import KafkaSettings
+from ripplerank_ingest.kafka.fetch import Fetch
+from ripplerank_ingest.kafka.reader import Reader
+from ripplerank_ingest.kafka.settings import KafkaSettings, Position
 
 CODECS = [None, "gzip", "snappy", "lz4", "zstd"]
 
 
+def reader(settings, position=None):
+    """What the consumer process runs. It starts sooner in the test's own process."""
+    return closing(Reader(settings, Fetch(position or Position(settings.topic, None, {}))))
+
+
 def following(broker, topic, position=None, **settings):
-    return closing(Follower(KafkaSettings(broker.servers, topic, **settings), position))
+    return reader(KafkaSettings(broker.servers, topic, **settings), position)
+
+
+def values_of(fetch):
+    starts = accumulate((size + 1 for size in fetch.sizes), initial=0)
+    return [fetch.lines[start : end - 1] for start, end in pairwise(starts)]
 
 
 def poll_until(follower, done, timeout_s=30):
@@ -21,7 +33,7 @@ def poll_until(follower, done, timeout_s=30):
     values, deadline = [], time.monotonic() + timeout_s
     while time.monotonic() < deadline:
         fetch = follower.poll(0.2)
-        values += fetch.values
+        values += values_of(fetch)
         if done(fetch, values):
             return values, fetch
     raise TimeoutError(f"gave up after {len(values)} values, at {fetch.position}")

@@ -1,1 +1,5 @@
-"""Kafka in and out. Only `settings` is cheap to import: the rest loads kafka-python."""
+"""Kafka in and out, through kafka-python's public clients.
+
+Sending goes through `producer` and `writer`. For reading, `follower` runs a `reader` in a child process.
+kafka-python is slow to load, and `settings`, `options`, `fetch` and `follower` do not load it.
+"""

@@ -1,165 +1,177 @@
-"""Follows a topic from a stored position, through outages, and never skips a message in silence."""
+"""Follows a topic with a consumer in a child process, whose memory is capped.
 
+kafka-python spends a whole core on small messages, and unpacks a compressed batch whole, however large it turns
+out. In a process of its own, it neither competes with the scorer for the GIL nor takes the scorer down.
+"""
+
+import bisect
+import gc
 import logging
+import os
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-import msgspec
-from kafka.errors import KafkaError
-
-from .cluster import explain
+from ..worker import OUT_OF_MEMORY_STATUS, Killed, OverMemory, OverTime, Worker
+from .fetch import Fetch
 from .options import client_options
-from .records import Run
-from .session import FETCH_BYTES, Session
-from .settings import KafkaSettings, Position, TopicUnusable
+from .settings import NO_EPOCH, BrokerUnreachable, KafkaSettings, Position, TopicUnusable
 
-__all__ = ["Fetch", "Follower", "Position"]
+if TYPE_CHECKING:
+    from .reader import Reader
 
 log = logging.getLogger(__name__)
 
-_FIRST_RETRY_S, _LAST_RETRY_S = 0.02, 1.0
-_LAST_COMMIT_S = 0.5
-
-
-class Fetch(msgspec.Struct):
-    """Some messages, in the order in which to apply them. With none, the position may still have moved."""
-
-    values: list[bytes]
-    """Tombstones, empty messages and those of aborted transactions are left out."""
-    position: Position
-    """The position after these values. It has no offsets until one is stored or the topic has been seen."""
-    lag: int
-    """The offsets that remain after `position`."""
-    oldest_timestamp_s: float | None
-    caught_up: bool
-    """Whether the position has reached the end offsets seen at first connection."""
-    connected: bool
-    runs: list[tuple[int, Run]] = []
-    """The same messages, with their partitions and offsets."""
-
-    def origin(self, index: int) -> tuple[int, int]:
-        """The partition and offset of `values[index]`."""
-        for partition, run in self.runs:
-            if index < len(run.offsets):
-                return partition, run.offsets[index]
-            index -= len(run.offsets)
-        raise IndexError(index)
-
-    def oversized(self) -> list[tuple[int, int]]:
-        """The partition and offset of each message that was left out for being above the limit."""
-        return [(partition, offset) for partition, run in self.runs for offset in run.oversized]
+MAX_MEMORY_BYTES = 1024 * 1024 * 1024
+_MAX_MEMORY_FACTOR = 8
+_MAX_CALL_S = 300
+_RESTART_S = 0.5
 
 
 class Follower:
-    """Reads every partition of a topic. It has no thread: all its work is done inside `poll`."""
+    """For one thread, apart from `report`. The process starts at the first `poll`."""
 
-    def __init__(self, settings: KafkaSettings, position: Position | None) -> None:
+    def __init__(
+        self, settings: KafkaSettings, position: Position | None, max_memory_bytes: int = MAX_MEMORY_BYTES
+    ) -> None:
         """Does not block. Raises `TopicUnusable` for settings that cannot work."""
         client_options(settings)
         self._settings = settings
-        self._position = position if position and position.offsets else None
-        self._reported: Position | None = None
-        self._session: Session | None = None
-        self._goal: dict[int, int] | None = None
-        self._caught_up = False
-        self._lag = 0
-        self._retry_at = 0.0
-        self._retry_s = _FIRST_RETRY_S
-        self._said_down = False
-        self._shown = self._fetch([], None)
+        self._max_memory_bytes = max_memory_bytes
+        self._last = Fetch(position if position and position.offsets else Position(settings.topic, None, {}))
+        self._stored: Position | None = None
+        self._worker: Worker | None = None
+        self._polls_under_way = 0
+        self._out_of_memory_at: Position | None = None
+        self._memory_factor = 1
 
     def poll(self, timeout_s: float) -> Fetch:
-        """Return as soon as there is anything new, with up to about 4 MB, or else after `timeout_s`.
-
-        For one thread only. Raises `TopicUnusable`; an outage gives empty fetches that are not `connected`.
-        """
-        deadline = time.monotonic() + timeout_s
-        while True:
-            fetch = self._take()
-            remaining_s = deadline - time.monotonic()
-            if fetch != self._shown or remaining_s <= 0:
-                break
-            self._advance(remaining_s)
-        if fetch == self._shown:
-            self._advance(0)
-            fetch = self._take()
-        self._shown = msgspec.structs.replace(fetch, values=[], runs=[], oldest_timestamp_s=None)
-        return fetch
+        """As `Reader.poll`. If the process has died, the fetch is not `connected`, and the next starts another."""
+        last = self._last
+        try:
+            self._last = self._receive(timeout_s)
+        except (OverMemory, OverTime) as error:
+            self._worker, self._polls_under_way = None, 0
+            self._last = Fetch(last.position, last.lag, last.caught_up, False, last.brokers)
+            if isinstance(error, Killed | OverTime):
+                log.warning("The Kafka consumer's process was killed or got stuck. A new one takes over.")
+                time.sleep(_RESTART_S)
+            else:
+                # If the search is cut short, it is made again when the same batch ends the next process.
+                with suppress(BrokerUnreachable, Killed, OverTime):
+                    self._recover_from_lack_of_memory()
+        return self._last
 
     def report(self, position: Position) -> None:
-        """Say, from any thread, what has been stored. It is committed to the group now and then."""
-        self._reported = position
+        """Say what has been stored. It is committed to the group now and then."""
+        self._stored = position
 
     def close(self) -> None:
-        """Call it from the polling thread, or once that has stopped polling."""
-        if self._session:
-            with suppress(KafkaError):
-                self._session.commit_now(_LAST_COMMIT_S)
-            self._session.close()
-            self._session = None
+        """Commit to the group once more, and end the process."""
+        if worker := self._worker:
+            with worker, suppress(OverMemory, OverTime, TopicUnusable):
+                for _ in range(self._polls_under_way):
+                    worker.receive()
+                worker.call(_close, self._stored)
+        self._worker, self._polls_under_way = None, 0
 
-    def _advance(self, timeout_s: float) -> None:
-        if not self._session:
-            wait_s = self._retry_at - time.monotonic()
-            if wait_s > 0:
-                return time.sleep(min(wait_s, timeout_s))
-            self._session = Session(self._settings, self._position, lambda: self._reported)
-        try:
-            self._session.advance(timeout_s)
-        except (KafkaError, OSError, TopicUnusable) as error:
-            self._session.close()
-            self._session = None
-            self._back_off(explain(error, self._settings))
+    def _receive(self, timeout_s: float) -> Fetch:
+        if not self._worker:
+            self._worker = Worker(_MAX_CALL_S, self._max_memory_bytes * self._memory_factor)
+            self._worker.call(_start, self._settings, self._last, self._out_of_memory_at is not None)
+        # With a backlog, the process reads on while its last answer is being received.
+        while self._polls_under_way < (2 if self._last.lag else 1):
+            self._worker.send(_poll, timeout_s, self._stored)
+            self._polls_under_way += 1
+        self._polls_under_way -= 1
+        fetch: Fetch = self._worker.receive()
+        return fetch
 
-    def _back_off(self, problem: Exception) -> None:
-        if isinstance(problem, TopicUnusable):
-            raise problem from None
-        # A new leader or partition also ends a session, and is over by the second try. That is no outage.
-        if self._retry_s > 8 * _FIRST_RETRY_S and not self._said_down:
-            log.warning("%s. Lookups go on, and so will ingest once it answers", problem)
-            self._said_down = True
-        self._retry_at = time.monotonic() + self._retry_s
-        self._retry_s = min(2 * self._retry_s, _LAST_RETRY_S)
+    def _recover_from_lack_of_memory(self) -> None:
+        """Reject each partition's next batch if it cannot be unpacked even with a whole process to itself.
 
-    def _take(self) -> Fetch:
-        session = self._session
-        if not (session and session.partitions):
-            return self._fetch([], None)
-        if self._goal is None:
-            self._goal = {index: partition.end for index, partition in session.partitions.items()}
-        runs, size, oldest_ms = [], 0, None
-        while size < FETCH_BYTES and (partition := session.next_partition()):
-            oldest_ms = oldest_ms or partition.batches[0].timestamp_ms
-            run = partition.take()
-            self._blank_skipped(partition.index, run)
-            runs.append((partition.index, run))
-            size += run.size
-        self._position = session.position()
-        self._lag = sum(max(partition.end - partition.offset, 0) for partition in session.partitions.values())
-        if session.is_proven:
-            self._note_progress(session, self._goal)
-        return self._fetch(runs, oldest_ms / 1000 if oldest_ms and oldest_ms > 0 else None)
-
-    def _blank_skipped(self, index: int, run: Run) -> None:
-        for partition, offset in self._settings.skip_offsets:
-            if partition == index and offset in run.offsets:
-                run.values[run.offsets.index(offset)] = b""
-                log.warning("Left out offset %d of partition %d, as --skip-offset asks.", offset, index)
-
-    def _note_progress(self, session: Session, goal: dict[int, int]) -> None:
-        self._retry_s = _FIRST_RETRY_S
-        if self._said_down:
-            log.info("connected to Kafka at %s", self._settings.servers)
-            self._said_down = False
-        self._caught_up = self._caught_up or all(
-            partition.offset >= min(goal.get(index, 0), partition.end)
-            for index, partition in session.partitions.items()
+        If none is to blame, the batch lies further on, and the next process reads one by one to stop at it.
+        """
+        fetch, before = self._last, self._last.position
+        fetch.position = Position(before.topic, before.topic_id, dict(before.offsets), dict(before.epochs))
+        reason = (
+            f"the message's batch takes more than {self._max_memory_bytes >> 20:,} MiB of memory to unpack"
         )
+        with Worker(_MAX_CALL_S, self._max_memory_bytes) as worker:
+            for index, offset in before.offsets.items():
+                if lost := range(offset, self._next_readable(worker, index, offset)):
+                    log.warning(
+                        "Rejected offsets %d to %d of partition %d: %s.", offset, lost[-1], index, reason
+                    )
+                    fetch.rejected.append((index, lost, reason))
+                    fetch.position.offsets[index], fetch.position.epochs[index] = lost.stop, NO_EPOCH
+        # Failing twice in one place means that the partitions' next batches fit singly, but not together.
+        is_stuck = not fetch.rejected and self._out_of_memory_at == before
+        if is_stuck and self._memory_factor == _MAX_MEMORY_FACTOR:
+            raise TopicUnusable(
+                f"the next batches of the topic {before.topic!r} do not fit in memory together; "
+                "send the links to a new topic, in smaller batches"
+            )
+        self._memory_factor *= 2 if is_stuck else 1
+        self._out_of_memory_at = fetch.position
 
-    def _fetch(self, runs: list[tuple[int, Run]], oldest_timestamp_s: float | None) -> Fetch:
-        values = []
-        for _, run in runs:
-            values += run.values
-        position = self._position or Position(self._settings.topic, None, {})
-        connected = bool(self._session and self._session.partitions)
-        return Fetch(values, position, self._lag, oldest_timestamp_s, self._caught_up, connected, runs)
+    def _next_readable(self, worker: Worker, index: int, start: int) -> int:
+        """The first offset from `start` on whose batch can be unpacked.
+
+        The library does not say where a batch ends, and each failed attempt takes about a second. So the steps
+        grow by half, and the last one is bisected.
+        """
+
+        def is_readable(offset: int) -> bool:
+            spare_bytes = self._max_memory_bytes // 2
+            try:
+                worker.call(_try_reading, self._settings, self._last.brokers, index, offset, spare_bytes)
+            except Killed:
+                raise
+            except OverMemory:
+                return False
+            return True
+
+        low = high = start
+        while not is_readable(high):
+            low, high = high + 1, high + max(1, (high - start) // 2)
+        return low + bisect.bisect_left(range(low, high), True, key=is_readable)
+
+
+# The rest runs in the child process, which alone loads kafka-python.
+
+_reader: Reader
+
+
+def _start(settings: KafkaSettings, last: Fetch, one_by_one: bool) -> None:
+    from .reader import Reader
+
+    global _reader
+    _reader = Reader(settings, last, one_by_one=one_by_one)
+    logging.getLogger("kafka").addHandler(_EndAtMemoryError())
+    # Each message makes several objects and no cycles, which the collector would search over and over.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+def _poll(timeout_s: float, stored: Position | None) -> Fetch:
+    return _reader.poll(timeout_s, stored)
+
+
+def _close(stored: Position | None) -> None:
+    _reader.close(stored)
+
+
+def _try_reading(settings: KafkaSettings, brokers: str, index: int, offset: int, spare_bytes: int) -> None:
+    from .reader import try_reading
+
+    logging.getLogger("kafka").addHandler(_EndAtMemoryError())
+    try_reading(settings, brokers, index, offset, spare_bytes)
+
+
+class _EndAtMemoryError(logging.Handler):
+    """The library's network thread only logs a `MemoryError`, and would fetch the same batch for ever."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and isinstance(record.exc_info[1], MemoryError):
+            os._exit(OUT_OF_MEMORY_STATUS)

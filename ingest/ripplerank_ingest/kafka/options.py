@@ -2,20 +2,21 @@
 
 import ssl
 from typing import Any
-
-from kafka.cluster import collect_hosts
+from urllib.parse import urlsplit
 
 from .settings import SASL_MECHANISMS, SECURITY_PROTOCOLS, KafkaSettings, TopicUnusable
 
 
-def client_options(settings: KafkaSettings) -> dict[str, Any]:
+def client_options(settings: KafkaSettings, brokers: str = "") -> dict[str, Any]:
     """The options that every kafka-python client takes. Raises `TopicUnusable` for unworkable settings."""
     _check_servers(settings.servers)
     protocol = settings.security_protocol.upper()
     if protocol not in SECURITY_PROTOCOLS:
         raise TopicUnusable(f"Kafka's security protocol must be one of {', '.join(SECURITY_PROTOCOLS)}")
     options: dict[str, Any] = {
-        "bootstrap_servers": settings.servers,
+        "bootstrap_servers": brokers or settings.servers,
+        "bootstrap_timeout_ms": 3_000,
+        "reconnect_backoff_max_ms": 500,
         "client_id": "ripplerank",
         "security_protocol": protocol,
     }
@@ -37,7 +38,8 @@ def client_options(settings: KafkaSettings) -> dict[str, Any]:
 
 def _check_servers(servers: str) -> None:
     try:
-        usable = all(host and 0 < port < 65536 for host, port, _ in collect_hosts(servers))
+        addresses = [urlsplit("//" + server.strip().rpartition("://")[2]) for server in servers.split(",")]
+        usable = all(address.hostname and address.port != 0 for address in addresses)
     except ValueError:
         usable = False
     if not usable:

@@ -1,22 +1,21 @@
-"""One partition's reader: it holds what was fetched, and makes sure that no offset goes missing unseen."""
+"""One partition's progress, and the checks that none of its messages goes missing unnoticed."""
 
 import logging
-from collections import deque
+import time
 from collections.abc import Iterator
 from typing import Any
 
-from kafka import errors
-from kafka.protocol.consumer import FetchRequest, ListOffsetsRequest
+from kafka import Deserializer, KafkaConsumer, TopicPartition, errors
 
-from .cluster import Cluster, check
-from .records import Batch, Run, Unreadable, read_runs, split_batches
-from .settings import KafkaSettings, TopicUnusable
+from .cluster import Cluster
+from .settings import NO_EPOCH, KafkaSettings, TopicUnusable
 
 log = logging.getLogger(__name__)
 
-READ_COMMITTED = 1
-NO_EPOCH = -1
-_EARLIEST, _LATEST = -2, -1
+type Record = Any
+"""A `ConsumerRecord` of kafka-python."""
+
+_MAX_SILENCE_S = 30
 
 
 def accept_gap(settings: KafkaSettings, what: str) -> None:
@@ -29,122 +28,105 @@ def accept_gap(settings: KafkaSettings, what: str) -> None:
     log.warning("%s; going on from what it holds now, as --accept-gap allows", what)
 
 
+def read_one_by_one(consumer: KafkaConsumer, key: TopicPartition, end: int) -> Iterator[Record]:
+    """The messages from the consumer's position up to `end`. No batch is unpacked before it is needed."""
+    deadline = time.monotonic() + _MAX_SILENCE_S
+    while consumer.position(key) < end:
+        for record in consumer.poll(100, max_records=1).get(key, ()):
+            deadline = time.monotonic() + _MAX_SILENCE_S
+            if record.offset < end:
+                yield record
+        if time.monotonic() > deadline:
+            raise errors.KafkaTimeoutError("no answer in time")
+
+
 class Partition:
-    def __init__(self, settings: KafkaSettings, index: int, offset: int, epoch: int) -> None:
-        self.index = index
+    def __init__(self, cluster: Cluster, index: int, offset: int, epoch: int) -> None:
+        self.key = TopicPartition(cluster.settings.topic, index)
         self.offset = offset
-        """The next offset to hand out."""
+        """The next offset to hand over."""
         self.epoch = epoch
-        """The leader epoch of the message before `offset`. By it the broker tells a rewritten log."""
+        """The leader epoch of the last message that was handed over."""
         self.end = offset
         """The offset after the last committed message, when the broker last said."""
-        self.batches: deque[Batch] = deque()
-        self.is_proven = False
-        self._settings = settings
-        self._name = f"partition {index} of the topic {settings.topic!r}"
-        self._aborted: set[int] = set()
-        self._runs: Iterator[Run] | None = None
+        self.records: list[Record] = []
+        """The messages that were fetched, and wait to be handed over."""
+        self._cluster = cluster
+        self._name = f"partition {index} of the topic {self.key.topic!r}"
+        self._expected = offset
+        self._holes = 0
 
-    @property
-    def is_starved(self) -> bool:
-        """Whether it has more to give, but none of that is at hand."""
-        return not self.batches and self.offset < self.end
-
-    async def locate(self, cluster: Cluster, leader: int) -> None:
-        """Learn where the partition ends, and check that it still begins early enough."""
-        start = await self._list_offset(cluster, leader, _EARLIEST)
-        self.end = await self._list_offset(cluster, leader, _LATEST)
-        if self.offset < start:
-            accept_gap(
-                self._settings,
-                f"{self._name} no longer holds the unread offsets {self.offset:,} to {start - 1:,}",
-            )
-            self.offset, self.epoch = start, NO_EPOCH
-
-    def request(self, max_bytes: int) -> Any:
-        return FetchRequest.FetchTopic.FetchPartition(
-            partition=self.index,
-            fetch_offset=self.offset,
-            last_fetched_epoch=self.epoch,
-            partition_max_bytes=max_bytes,
-        )
-
-    def receive(self, answer: Any) -> None:
-        """Take the broker's answer to `request`."""
-        if (
-            answer.error_code == errors.OffsetOutOfRangeError.errno
-            and self.offset > self.end
-            and not self.is_proven
-        ):
-            return self._cut_back(self.end)
-        # Any other offset out of range leads to a new connection, and so through `locate`.
-        check(answer.error_code)
-        if answer.diverging_epoch and answer.diverging_epoch.end_offset >= 0:
-            return self._cut_back(min(answer.diverging_epoch.end_offset, self.offset))
-        self.end, self.is_proven = answer.last_stable_offset, True
-        try:
-            self.batches.extend(split_batches(answer.records or b""))
-        except Unreadable as error:
-            raise TopicUnusable(
-                f"in {self._name}, {error}; mend the broker's log, or use a new topic"
-            ) from None
-        self._check_contiguous()
-        self._aborted = self._find_aborted(answer.aborted_transactions or ())
-
-    def take(self) -> Run:
-        """Hand out the next messages of the first batch, and move past them."""
-        batch = self.batches[0]
-        if batch.is_marker or batch.first in self._aborted:
-            run = Run([], (), batch.end, len(batch.body))
+    def check_position(self, start: int, end: int, leader_epoch: int) -> None:
+        """Make sure that the partition still holds all that is unread, and all that was read from its end."""
+        offset = min(self.offset, end)
+        # A log can lose its end only when its leader changes or restarts.
+        if self.epoch not in (NO_EPOCH, leader_epoch):
+            offset = self._first_rewritten(start, offset)
+        if offset < self.offset:
+            loss = f"was cut back to offset {offset:,}, though it had been read up to {self.offset:,}"
+        elif offset < start:
+            loss, offset = f"no longer holds the unread offsets {offset:,} to {start - 1:,}", start
         else:
-            self._runs = self._runs or read_runs(batch, self.offset)
-            run = next(self._runs)
-        self.offset, self.epoch = run.end, batch.epoch
-        if run.end == batch.end:
-            self.batches.popleft()
-            self._runs = None
-        return run
+            return
+        accept_gap(self._cluster.settings, f"{self._name} {loss}")
+        self.offset, self._expected, self.epoch = offset, offset, NO_EPOCH
 
-    def _cut_back(self, end: int) -> None:
-        accept_gap(
-            self._settings,
-            f"{self._name} was cut back to offset {end:,}, though it had been read up to {self.offset:,}",
-        )
-        self.offset, self.epoch = end, NO_EPOCH
+    def add(self, records: list[Record]) -> None:
+        """Keep fetched messages. Raises `TopicUnusable` if compaction has removed some before them."""
+        if records[-1].offset + 1 - self._expected > len(records):
+            for record in records:
+                if record.offset > self._expected:
+                    self._check_hole(record.offset - 1)
+                self._expected = record.offset + 1
+        self._expected = records[-1].offset + 1
+        self.records += records
 
-    def _check_contiguous(self) -> None:
-        """Only compaction leaves holes between offsets, and they stay when it is switched off again."""
-        expected = self.offset
-        for batch in self.batches:
-            if batch.first > expected or batch.count != batch.end - batch.first:
-                raise TopicUnusable(
-                    f"{self._name} has been compacted, and has lost messages after offset {expected:,}; "
-                    "send the links to a new topic"
-                )
-            expected = batch.end
+    def take(self, count: int) -> list[Record]:
+        taken, self.records = self.records[:count], self.records[count:]
+        self.offset, self.epoch = taken[-1].offset + 1, taken[-1].leader_epoch
+        return taken
 
-    def _find_aborted(self, transactions: Any) -> set[int]:
-        """The first offsets of the batches at hand that lie between an aborted start and its marker."""
-        starts = sorted(((t.first_offset, t.producer_id) for t in transactions), reverse=True)
-        producers, aborted = set(), set()
-        for batch in self.batches if starts else ():
-            while starts and starts[-1][0] < batch.end:
-                producers.add(starts.pop()[1])
-            if batch.is_marker:
-                producers.discard(batch.producer)
-            elif batch.is_transactional and batch.producer in producers:
-                aborted.add(batch.first)
-        return aborted
+    def _first_rewritten(self, start: int, end: int) -> int:
+        """The first offset before `end` that a later leader wrote than the one that we read from, or `end`.
 
-    async def _list_offset(self, cluster: Cluster, leader: int, which: int) -> int:
-        topic = ListOffsetsRequest.ListOffsetsTopic
-        wanted = topic.ListOffsetsPartition(partition_index=self.index, timestamp=which)
-        request = ListOffsetsRequest(
-            replica_id=-1,
-            isolation_level=READ_COMMITTED,
-            topics=[topic(name=self._settings.topic, partitions=[wanted])],
-            max_version=7,
-        )
-        (answer,) = (await cluster.send(request, leader)).topics[0].partitions
-        check(answer.error_code)
-        return int(answer.offset)
+        The consumer checks this itself while it runs, but `seek` takes no epoch to check against.
+        """
+        first, step = end, 1
+        with self._cluster.consumer({self.key.partition: end}) as consumer:
+            while first > start:
+                before, first, step = first, max(first - step, start), 4 * step
+                consumer.seek(self.key, first)
+                is_kept = False
+                for record in read_one_by_one(consumer, self.key, before):
+                    if record.leader_epoch > self.epoch:
+                        end = record.offset
+                        break
+                    is_kept = True
+                if is_kept:
+                    break
+        return end
+
+    def _check_hole(self, offset: int) -> None:
+        """Tell an offset that compaction removed from one that holds the marker of a transaction's end.
+
+        The consumer shows neither. But when it fetches one batch at a time from a marker, its position has
+        moved on by the time that it reads a message. Each check takes a new connection, and a topic may have
+        a marker after every message, so only the 1st, 2nd, 4th, 8th and so on of the holes are checked.
+        """
+        self._holes += 1
+        if self._holes.bit_count() > 1:
+            return
+        key, positions = self.key, []
+
+        class NotePosition(Deserializer):  # type: ignore[misc]
+            def deserialize(self, *_: object) -> None:
+                positions.append(consumer.position(key))
+
+        options = {"max_partition_fetch_bytes": 1, "key_deserializer": NotePosition()}
+        with self._cluster.consumer({key.partition: offset}, **options) as consumer:
+            next(read_one_by_one(consumer, key, offset + 2), None)
+        if offset in positions:
+            raise TopicUnusable(
+                f"{self._name} has been compacted, and has lost messages before offset {offset + 1:,}; "
+                "send the links to a new topic"
+            )

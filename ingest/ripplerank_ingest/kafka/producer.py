@@ -58,7 +58,7 @@ class Producer:
         self._sent = self._delivered = 0
         self._failure: Exception | None = None
         self._closed = False
-        self._courier: threading.Thread | None = None
+        self._sending_thread: threading.Thread | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -79,7 +79,7 @@ class Producer:
             if self._closed:
                 raise NotDelivered("this Producer is closed; make a new one")
             if not self._waiting:
-                self._wake_courier()
+                self._notify_sender()
             self._waiting.append(keyed)
             self._waiting_bytes += len(keyed[1])
             self._sent += 1
@@ -144,10 +144,12 @@ class Producer:
                 f"{self._failure}"
             )
 
-    def _wake_courier(self) -> None:
-        if not self._courier:
-            self._courier = threading.Thread(target=self._keep_delivering, name="producer", daemon=True)
-            self._courier.start()
+    def _notify_sender(self) -> None:
+        if not self._sending_thread:
+            self._sending_thread = threading.Thread(
+                target=self._keep_delivering, name="producer", daemon=True
+            )
+            self._sending_thread.start()
             atexit.register(self.close)
         self._changed.notify_all()
 

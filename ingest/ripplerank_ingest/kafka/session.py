@@ -1,162 +1,158 @@
-"""A follower's time between two outages: its connections, its partitions, and the fetches under way."""
+"""The consumer from one connection until the next outage, or the next change to the topic."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+import math
+import time
+from contextlib import ExitStack, closing, suppress
 
-from kafka import errors
-from kafka.protocol.consumer import FetchRequest
+from kafka import KafkaConsumer, OffsetAndMetadata, OffsetSpec, TopicPartition, errors
 
-from .cluster import Cluster, Topic, check
-from .partition import NO_EPOCH, READ_COMMITTED, Partition, accept_gap
-from .settings import KafkaSettings, Position
+from .cluster import Cluster
+from .partition import Partition, Record, accept_gap
+from .settings import NO_EPOCH, KafkaSettings, Position
 
-log = logging.getLogger(__name__)
-
-FETCH_BYTES = 4 * 1024 * 1024
-_MIN_PARTITION_BYTES = 256 * 1024
-_IDLE_FETCH_MS = 500
+MAX_POLL_RECORDS = 4_000
+_POLL_BYTES = 1024 * 1024
+_FETCH_BYTES = 4 * 1024 * 1024
 _INSPECT_EVERY_S = 1.0
+_TOPIC_ID_MAX_AGE_S = 0.05
 _COMMIT_EVERY_S = 2.0
-# From this version on a fetch names the topic by its id, so a recreated topic cannot answer it.
-_FETCH_VERSION = 13
+# A broker has one fetch of ours at a time. While it holds one for idle partitions, the busy ones wait.
+_ONE_PARTITION_WAIT_MS, _MANY_PARTITIONS_WAIT_MS = 500, 20
 
 
 class Session:
-    """Its methods raise what `Cluster` does, and after that only `close` is of use."""
+    """Its calls block, and raise what `Cluster` does. After that only `close` is of use."""
 
-    def __init__(
-        self, settings: KafkaSettings, position: Position | None, reported: Callable[[], Position | None]
-    ) -> None:
-        self.partitions: dict[int, Partition] = {}
-        """Empty until connected."""
-        self._settings = settings
-        self._start = position
-        self._reported = reported
-        self._committed: Position | None = None
-        self._cluster = Cluster(settings)
-        self._topic = Topic(None, {})
-        self._fetches: dict[int, Any] = {}
-        self._inspecting = self._cluster.start(self._keep_inspecting())
-        self._cluster.start(self._keep_committing())
+    def __init__(self, settings: KafkaSettings, position: Position, brokers: str) -> None:
+        with ExitStack() as clients:
+            self.cluster = cluster = clients.enter_context(closing(Cluster(settings, brokers)))
+            self._topic = topic = cluster.topic(create=not position.offsets)
+            cluster.check_configs()
+            position = self._resume(position)
+            starts = cluster.offsets(topic.epochs, OffsetSpec.EARLIEST)
+            self.partitions: dict[int, Partition] = {}
+            for index, end in sorted(cluster.offsets(topic.epochs, OffsetSpec.LATEST).items()):
+                offset, epoch = position.offsets.get(index, 0), position.epochs.get(index, NO_EPOCH)
+                self.partitions[index] = partition = Partition(cluster, index, offset, epoch)
+                partition.check_position(starts[index], end, topic.epochs[index])
+                partition.end = end
+            self._wait_ms = _ONE_PARTITION_WAIT_MS if len(topic.epochs) == 1 else _MANY_PARTITIONS_WAIT_MS
+            self._consumer = clients.enter_context(
+                cluster.consumer(
+                    self.position().offsets, fetch_max_bytes=_FETCH_BYTES, fetch_max_wait_ms=self._wait_ms
+                )
+            )
+            self._group = clients.enter_context(
+                KafkaConsumer(**cluster.options, group_id=settings.group, enable_auto_commit=False)
+            )
+            self._clients = clients.pop_all()
+        self._poll_records = 1
+        self._inspected_at = self._identified_at = self._committed_at = time.monotonic()
 
-    @property
-    def is_proven(self) -> bool:
-        """Whether the broker has accepted a fetch from the position in every partition."""
-        return all(partition.is_proven for partition in self.partitions.values())
+    def close(self) -> None:
+        self._clients.close()
 
     def position(self) -> Position:
         return Position(
-            self._settings.topic,
-            _id_of(self._topic),
+            self.cluster.settings.topic,
+            self._topic.id,
             {index: partition.offset for index, partition in self.partitions.items()},
             {index: partition.epoch for index, partition in self.partitions.items()},
         )
 
-    def next_partition(self) -> Partition | None:
-        """The partition with the oldest batch at hand, or None if an older one may be yet to come.
+    def read(self, timeout_s: float, max_records: int) -> list[list[Record]]:
+        """The next messages by time, in stretches from one partition each. It waits if there are none."""
+        has_arrivals = self._fetch(timeout_s, min(max_records, self._poll_records))
+        now = time.monotonic()
+        # The order across partitions needs to know where each of them ends, now that these messages are here.
+        if has_arrivals and len(self.partitions) > 1:
+            self._update_ends()
+        # A fetch names the topic without its id, so a topic that was created again would answer it.
+        if has_arrivals and now - self._identified_at > _TOPIC_ID_MAX_AGE_S:
+            self._check_topic()
+        if now - self._inspected_at > _INSPECT_EVERY_S:
+            self._check_topic()
+            self.cluster.check_configs()
+            self._update_ends()
+            self._inspected_at = time.monotonic()
+        return self._merge()
+
+    def commit(self, stored: Position, *, is_last: bool = False) -> None:
+        """Show a position as the group's progress, now and then. Only lag tools read it, so it may fail."""
+        if is_last or time.monotonic() - self._committed_at > _COMMIT_EVERY_S:
+            self._committed_at = time.monotonic()
+            offsets = {
+                TopicPartition(stored.topic, i): OffsetAndMetadata(o) for i, o in stored.offsets.items()
+            }
+            with suppress(errors.KafkaError):
+                if is_last:
+                    self._group.commit(offsets, timeout_ms=500)
+                else:
+                    self._group.commit_async(offsets)
+
+    def _resume(self, stored: Position) -> Position:
+        """The position to go on from: the stored one, if it is a position in this very topic."""
+        settings, name = self.cluster.settings, self.cluster.settings.topic
+        if stored.topic != name:
+            accept_gap(settings, f"this data folder follows the topic {stored.topic!r}, not {name!r}")
+        elif stored.topic_id not in (None, self._topic.id) or stored.offsets.keys() - self._topic.epochs:
+            accept_gap(settings, f"the topic {name!r} has been deleted and created again")
+        else:
+            return stored
+        return Position(name, None, {})
+
+    def _fetch(self, timeout_s: float, max_records: int) -> bool:
+        """Give messages to the partitions that hold none. Returns whether any arrived."""
+        consumer, partitions = self._consumer, self.partitions.values()
+        waiting = [partition.key for partition in partitions if partition.records]
+        consumer.pause(*waiting)
+        consumer.resume(*(partition.key for partition in partitions if not partition.records))
+        timeout_ms = min(timeout_s * 1000, self._wait_ms if waiting else math.inf)
+        count = size = 0
+        # A poll that fails after some messages returns them, and leaves the error to the next. That one has
+        # to come before the partition is paused or its position is believed.
+        while count < max_records and (polled := consumer.poll(timeout_ms, max_records - count)):
+            timeout_ms = 0
+            for key, records in polled.items():
+                if records[-1].leader_epoch > self._topic.epochs[key.partition] > NO_EPOCH:
+                    raise errors.StaleMetadata("a partition has a new leader")
+                self.partitions[key.partition].add(records)
+                count += len(records)
+                size += sum([record.serialized_value_size for record in records])
+        if count:
+            fitting = _POLL_BYTES * count // max(size, 1)
+            self._poll_records = max(1, min(fitting, 4 * max_records, MAX_POLL_RECORDS))
+        return count > 0
+
+    def _merge(self) -> list[list[Record]]:
+        """Take the oldest messages at hand, for as long as no older one can be on its way.
 
         When partitions are added, a domain's events move from one to another. Reading by time keeps them in
         order for a node that is behind, or that replays the topic from its start.
         """
-        oldest = None
-        for partition in self.partitions.values():
-            if partition.is_starved:
-                return None
-            if partition.batches and (
-                oldest is None or partition.batches[0].timestamp_ms < oldest.batches[0].timestamp_ms
-            ):
-                oldest = partition
-        return oldest
-
-    def advance(self, timeout_s: float) -> None:
-        """Ask for what is missing, wait for news at most this long, and take in the answers."""
-        self._request()
-        self._cluster.turn(timeout_s)
-        if self._inspecting.is_done:
-            raise self._inspecting.exception
-        for leader in [leader for leader, future in self._fetches.items() if future.is_done]:
-            future = self._fetches.pop(leader)
-            if future.failed():
-                raise future.exception
-            check(future.value.error_code)
-            for topic in future.value.responses:
-                for answer in topic.partitions:
-                    self.partitions[answer.partition_index].receive(answer)
-
-    def commit_now(self, timeout_s: float) -> None:
-        self._cluster.run(self._commit(), timeout_s)
-
-    def close(self) -> None:
-        self._cluster.close()
-
-    def _request(self) -> None:
-        led = defaultdict(list)
-        for index, partition in self.partitions.items():
-            led[self._topic.leaders[index]].append(partition)
-        for leader, partitions in led.items():
-            empty = [partition for partition in partitions if not partition.batches]
-            # A broker answers in order, so a fetch that it may hold back must cover all its partitions.
-            due = len(empty) == len(partitions) or any(partition.is_starved for partition in empty)
-            if due and leader not in self._fetches:
-                self._fetches[leader] = self._cluster.send(self._fetch_request(empty), leader)
-
-    def _fetch_request(self, partitions: list[Partition]) -> Any:
-        share = max(FETCH_BYTES // len(self.partitions), _MIN_PARTITION_BYTES)
-        topic = FetchRequest.FetchTopic(
-            topic=self._settings.topic,
-            topic_id=self._topic.id,
-            partitions=[partition.request(share) for partition in partitions],
-        )
-        return FetchRequest(
-            max_wait_ms=_IDLE_FETCH_MS if all(partition.is_proven for partition in partitions) else 0,
-            min_bytes=1,
-            max_bytes=FETCH_BYTES,
-            isolation_level=READ_COMMITTED,
-            topics=[topic],
-            max_version=_FETCH_VERSION,
-        )
-
-    async def _keep_inspecting(self) -> None:
-        topic = await self._cluster.topic(create=self._start is None)
-        start = self._resume(topic)
-        partitions = {}
-        for index, leader in topic.leaders.items():
-            offset, epoch = start.offsets.get(index, 0), start.epochs.get(index, NO_EPOCH)
-            partitions[index] = Partition(self._settings, index, offset, epoch)
-            await partitions[index].locate(self._cluster, leader)
-        self._topic, self.partitions = topic, partitions
-        while await self._cluster.topic(create=False) == topic:
-            await self._cluster.sleep(_INSPECT_EVERY_S)
-        raise errors.StaleMetadata("the topic's partitions or their leaders have changed")
-
-    def _resume(self, topic: Topic) -> Position:
-        """The position to go on from: the stored one, if it is a position in this very topic."""
-        name, start = self._settings.topic, self._start
-        if start and start.topic != name:
-            accept_gap(self._settings, f"this data folder follows the topic {start.topic!r}, not {name!r}")
-        elif start and (start.topic_id not in (None, _id_of(topic)) or start.offsets.keys() - topic.leaders):
-            accept_gap(self._settings, f"the topic {name!r} has been deleted and created again")
-        elif start:
-            return start
-        return Position(name, None, {})
-
-    async def _keep_committing(self) -> None:
+        stretches, holding = [], [partition for partition in self.partitions.values() if partition.records]
+        emptied = [partition for partition in self.partitions.values() if not partition.records]
         while True:
-            await self._cluster.sleep(_COMMIT_EVERY_S)
-            await self._commit()
+            for partition in emptied:
+                # The consumer has also passed the markers and aborted messages after the last message.
+                partition.offset = self._consumer.position(partition.key)
+            if not holding or any(partition.offset < partition.end for partition in emptied):
+                return stretches
+            holding.sort(key=lambda partition: partition.records[0].timestamp)
+            oldest, count = holding[0], len(holding[0].records)
+            if len(holding) > 1:
+                until = holding[1].records[0].timestamp
+                count = next(
+                    (n for n, record in enumerate(oldest.records) if record.timestamp > until), count
+                )
+            stretches.append(oldest.take(count))
+            emptied = [] if oldest.records else [holding.pop(0)]
 
-    async def _commit(self) -> None:
-        position = self._reported()
-        if self.partitions and position and position.offsets and position != self._committed:
-            try:
-                await self._cluster.commit(position.offsets)
-                self._committed = position
-            except errors.KafkaError as error:
-                # The group is only a display, so following goes on without it.
-                log.debug("could not commit offsets to the group: %s", error)
+    def _check_topic(self) -> None:
+        self._identified_at = time.monotonic()
+        if self.cluster.topic() != self._topic:
+            raise errors.StaleMetadata("the topic, its partitions or their leaders have changed")
 
-
-def _id_of(topic: Topic) -> str | None:
-    return str(topic.id) if topic.id else None
+    def _update_ends(self) -> None:
+        for index, end in self.cluster.offsets(self.partitions, OffsetSpec.LATEST).items():
+            self.partitions[index].end = end

@@ -4,6 +4,8 @@ import msgspec
 
 SECURITY_PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+NO_EPOCH = -1
+"""In `Position.epochs`, for a partition from which nothing has been read."""
 
 
 class KafkaSettings(msgspec.Struct, frozen=True):

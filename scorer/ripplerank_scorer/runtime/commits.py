@@ -9,22 +9,20 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import msgspec
 
 from ripplerank_ingest.events import PART_BYTES, Decoded, Event, Reject, decode_in_parts
+from ripplerank_ingest.kafka.fetch import Fetch
 from ripplerank_ingest.kafka.settings import Position
-from ripplerank_ingest.limits import MAX_LISTED_REJECTS, MAX_MESSAGE_BYTES
+from ripplerank_ingest.limits import MAX_LISTED_REJECTS
 
 from ..disk import DiskFull
 from ..index import Index
 from ..protocol import Answer, Progress, Refusal, Submit, ToServer
 from . import metrics
 from .inbox import Delivery
-
-if TYPE_CHECKING:
-    from ripplerank_ingest.kafka.follower import Fetch
 
 log = logging.getLogger(__name__)
 
@@ -146,7 +144,7 @@ class Committer:
                 self._send(Refusal(source.id, 507, str(cause)))
             else:
                 self.held.append(delivery)
-                waiting, lag = waiting + len(source.values), source.lag
+                waiting, lag = waiting + len(source.sizes), source.lag
         if self.held and not self.progress.disk_full:
             log.warning("Ingest is paused, as %s. Lookups go on.", cause)
         elif self.progress.disk_full and not self.held:
@@ -199,17 +197,14 @@ class Committer:
             self.recent_rejects = deque(kept, _RECENT_REJECTS)
 
     def _remember(self, fetch: Fetch, rejected: list[Reject]) -> None:
-        for partition, offset in fetch.oversized():
-            metrics.EVENTS.labels("malformed", "rejected").inc()
-            cause = f"the message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB"
-            self.recent_rejects.append(TopicReject(partition, offset, None, cause))
-        if rejected:
-            counts = (value.removesuffix(b"\n").count(b"\n") + 1 for value in fetch.values)
-            lines_before = [0, *itertools.accumulate(counts)]
-            for reject in rejected[-_RECENT_REJECTS:]:
-                at = bisect.bisect_left(lines_before, reject.line) - 1
-                line = reject.line - lines_before[at]
-                self.recent_rejects.append(TopicReject(*fetch.origin(at), line, reject.error))
+        for partition, offsets, cause in fetch.rejected:
+            metrics.EVENTS.labels("malformed", "rejected").inc(len(offsets))
+            self.recent_rejects += (
+                TopicReject(partition, at, None, cause) for at in offsets[-_RECENT_REJECTS:]
+            )
+        if recent := rejected[-_RECENT_REJECTS:]:
+            for reject, origin in zip(recent, fetch.origins(reject.line for reject in recent), strict=True):
+                self.recent_rejects.append(TopicReject(*origin, reject.error))
 
     def _announce(self, lag: int) -> None:
         graph, head, before = self._index.graph, self._index.head, self.progress.status

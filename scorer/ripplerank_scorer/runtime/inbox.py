@@ -3,16 +3,13 @@
 import threading
 from collections import deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ripplerank_ingest.events import PART_BYTES
+from ripplerank_ingest.kafka.fetch import Fetch
 
 from ..protocol import Ask, Drop, More, Submit
 
-if TYPE_CHECKING:
-    from ripplerank_ingest.kafka.follower import Fetch
-
-_ROOM_BYTES = 16 << 20
+_MAX_WAITING_BYTES = 16 << 20
 
 
 @dataclass
@@ -40,7 +37,7 @@ class Inbox:
     def wait_for_room(self) -> None:
         """Block while the inbox is full."""
         with self._changed:
-            self._changed.wait_for(lambda: self._bytes < _ROOM_BYTES or self.stopping)
+            self._changed.wait_for(lambda: self._bytes < _MAX_WAITING_BYTES or self.stopping)
 
     def request(self, request: Ask | More | Drop) -> None:
         with self._changed:

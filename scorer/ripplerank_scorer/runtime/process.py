@@ -21,6 +21,7 @@ from ..logs import log_fault
 from ..queries.desk import Desk
 from . import metrics
 from .commits import Committer
+from .feed import Feed
 from .inbox import Delivery, Inbox
 from .warm import compile_once
 
@@ -73,8 +74,6 @@ class _Scorer:
         )
         feed = None
         if start.kafka:
-            from .feed import Feed  # kafka-python takes a while to load.
-
             feed = Feed(start.kafka, index.head.position, self._inbox)
             feed.start()
         desk = Desk(index, send)
@@ -101,8 +100,7 @@ class _Scorer:
                 break
         index.close()
         if feed:
-            feed.join()
-            feed.follower.close()
+            feed.close()
         self._inbox.raise_failure()
 
     def _listen(self) -> None:
@@ -138,7 +136,6 @@ def main() -> NoReturn:
     sys.setswitchinterval(0.0005)
     channel = _Channel(int(sys.argv[1]))
     logging.basicConfig(handlers=[channel], level=logging.INFO)
-    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
     threading.excepthook = lambda failure: _end_for(failure.exc_value)
     start = channel.receive()
     try:

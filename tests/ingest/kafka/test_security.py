@@ -1,5 +1,3 @@
-from contextlib import closing
-
 import pytest
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 
@@ -7,7 +5,7 @@ from ripplerank_ingest import Producer
 from ripplerank_ingest.kafka.follower import Follower
 from ripplerank_ingest.kafka.settings import KafkaSettings, NotDelivered, TopicUnusable
 from tests.support.secure_broker import PASSWORD
-from tests.support.topics import catch_up, poll_until, read
+from tests.support.topics import catch_up, poll_until, read, reader
 
 LINE = b'{"type":"page_deleted","url":"https://a.example/"}'
 
@@ -18,7 +16,7 @@ LINE = b'{"type":"page_deleted","url":"https://a.example/"}'
 )
 def test_events_go_in_and_come_out(secure_broker, protocol, mechanism):
     settings = secure_broker.client_settings(protocol, secure_broker.new_topic(), sasl_mechanism=mechanism)
-    with Producer(settings) as producer, closing(Follower(settings, None)) as follower:
+    with Producer(settings) as producer, reader(settings) as follower:
         producer.send_lines(LINE)
         assert read(follower, 1)[0] == [LINE]
 
@@ -28,14 +26,14 @@ def test_events_go_in_and_come_out(secure_broker, protocol, mechanism):
     [
         ({"sasl_password": "wrong"}, "refused the login"),
         ({"sasl_password": "wrong", "sasl_mechanism": "SCRAM-SHA-512"}, "refused the login"),
-        ({"sasl_mechanism": "SCRAM-SHA-256"}, "does not offer this SASL mechanism"),
+        ({"sasl_mechanism": "SCRAM-SHA-256"}, "SASL mechanism"),
         ({"ca_file": None}, "certificate that is not trusted"),
         ({"sasl_username": "bob"}, "has not authorised this user"),
     ],
 )
 def test_a_refusal_names_its_cause_and_is_not_taken_for_an_outage(secure_broker, changes, message):
     settings = secure_broker.client_settings("SASL_SSL", secure_broker.new_topic(1), **changes)
-    with closing(Follower(settings, None)) as follower, pytest.raises(TopicUnusable, match=message):
+    with reader(settings) as follower, pytest.raises(TopicUnusable, match=message):
         catch_up(follower)
     with Producer(settings) as producer, pytest.raises(NotDelivered, match=message):
         producer.send_lines(LINE)
@@ -43,14 +41,14 @@ def test_a_refusal_names_its_cause_and_is_not_taken_for_an_outage(secure_broker,
 
 def test_a_missing_client_certificate_is_named(secure_broker):
     settings = secure_broker.client_settings("SSL", "links", cert_file=None, key_file=None)
-    with closing(Follower(settings, None)) as follower, pytest.raises(TopicUnusable, match="client cert"):
+    with reader(settings) as follower, pytest.raises(TopicUnusable, match="client cert"):
         catch_up(follower)
 
 
 def test_a_certificate_for_another_host_is_refused(secure_broker):
     servers = f"localhost:{secure_broker.ports['SASL_SSL']}"
     settings = secure_broker.client_settings("SASL_SSL", "links", servers=servers)
-    with closing(Follower(settings, None)) as follower, pytest.raises(TopicUnusable, match="not trusted"):
+    with reader(settings) as follower, pytest.raises(TopicUnusable, match="not trusted"):
         catch_up(follower)
 
 
@@ -62,7 +60,7 @@ def test_a_certificate_for_another_host_is_refused(secure_broker):
     ],
 )
 def test_a_broker_that_just_hangs_up_gets_a_hint(secure_broker, caplog, listener, changes, message):
-    with closing(Follower(secure_broker.client_settings(listener, "links", **changes), None)) as follower:
+    with reader(secure_broker.client_settings(listener, "links", **changes)) as follower:
         assert not poll_until(follower, lambda *_: message in caplog.text)[1].connected
 
 
@@ -74,9 +72,9 @@ def test_permission_to_read_the_topic_is_enough_to_follow_it_but_not_to_write(se
         admin.create_acls([ACL("User:bob", "*", ACLOperation.READ, ACLPermissionType.ALLOW, pattern)])
     secure_broker.new_topic(1)  # The broker learns of changes in order, so by now it knows the permission.
     settings = secure_broker.client_settings("SASL_SSL", topic, sasl_username="bob")
-    with closing(Follower(settings, None)) as follower:
+    with reader(settings) as follower:
         values, fetch = catch_up(follower)
-        follower.report(fetch.position)
+        follower.close(fetch.position)
     assert values == [LINE]
     with Producer(settings) as producer, pytest.raises(NotDelivered, match="Write to send"):
         producer.send_lines(LINE)

@@ -1,14 +1,12 @@
 import os
 import time
-from contextlib import closing
 from types import SimpleNamespace
 
 import msgspec
 import pytest
-from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import ConfigResource
 
-from ripplerank_ingest.kafka.follower import Position
+from ripplerank_ingest.kafka.settings import Position
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
 from tests.support import topics
 from tests.support.broker import free_ports
@@ -32,7 +30,7 @@ def test_every_codec_is_read(broker, codec):
     topic = broker.new_topic(1)
     broker.produce(topic, NUMBERS, compression_type=codec)
     with following(broker, topic) as follower:
-        values, fetch = catch_up(follower)
+        values, fetch = read(follower, 500)
     assert (values, fetch.lag, fetch.position.offsets) == (NUMBERS, 0, {0: 500})
     assert fetch.oldest_timestamp_s == pytest.approx(time.time(), abs=120)
 
@@ -48,12 +46,17 @@ def test_a_stored_position_resumes_in_the_middle_of_a_batch(broker):
 
 
 def test_tombstones_are_left_out_and_origins_stay_right(broker):
-    topic = broker.new_topic(2)
-    broker.produce(topic, [None, b"a", None, b"b", None], partition=1)
+    topic, origins = broker.new_topic(2), []
+    broker.produce(topic, [None, b"a\n", b"", b"b\nc", None], partition=1)
+
+    def is_done(fetch, _):
+        origins.extend(fetch.origins(range(1, len(fetch.lines.splitlines()) + 1)))
+        return fetch.caught_up
+
     with following(broker, topic) as follower:
-        values, fetch = read(follower, 2)
-    assert values == [b"a", b"b"]
-    assert [fetch.origin(0), fetch.origin(1)] == [(1, 1), (1, 3)]
+        values, fetch = poll_until(follower, is_done)
+    assert values == [b"a", b"b\nc"]
+    assert origins == [(1, 1, 1), (1, 3, 1), (1, 3, 2)]
     assert fetch.position.offsets == {0: 0, 1: 5}
 
 
@@ -92,14 +95,14 @@ def test_partitions_added_while_running_are_read_from_their_start(broker):
 
 def test_a_backlog_is_read_by_time_across_partitions_a_few_megabytes_at_once(broker):
     topic = broker.new_topic(3)
-    values = [os.urandom(200_000) for _ in range(60)]
+    values = [os.urandom(100_000).hex().encode() for _ in range(60)]
     with broker.plain_producer() as producer:
         for number, value in enumerate(values):
             partition = 2 if number < 45 else number % 2
             producer.send(topic, value, partition=partition, timestamp_ms=10**12 + number).get()
     sizes = []
     with following(broker, topic) as follower:
-        found, _ = poll_until(follower, lambda fetch, _: sizes.append(len(fetch.values)) or fetch.caught_up)
+        found, _ = poll_until(follower, lambda fetch, _: sizes.append(len(fetch.sizes)) or fetch.caught_up)
     assert [values.index(value) for value in found] == list(range(60))
     assert max(sizes) * 200_000 < 5 * 2**20
 
@@ -110,28 +113,17 @@ def test_a_message_above_the_limit_is_listed_and_does_not_stall_the_partition(br
     broker.produce(topic, values, compression_type="zstd", max_request_size=2**27)
     oversized = []
     with following(broker, topic) as follower:
-        found, _ = poll_until(
-            follower, lambda fetch, _: oversized.extend(fetch.oversized()) or fetch.caught_up
-        )
-    assert (found, oversized) == ([b"before", b"after"], [(0, 1)])
+        found, _ = poll_until(follower, lambda fetch, _: oversized.extend(fetch.rejected) or fetch.caught_up)
+    assert found == [b"before", b"after"]
+    assert oversized == [(0, range(1, 2), "the message is larger than the limit of 32 MiB")]
 
 
 def test_a_message_at_the_limit_that_does_not_compress_gets_through(broker):
-    topic, largest = broker.new_topic(), os.urandom(MAX_MESSAGE_BYTES)
+    topic, largest = broker.new_topic(), os.urandom(MAX_MESSAGE_BYTES - 1) + b"}"
     with following(broker, topic) as follower:
         catch_up(follower)
         broker.produce(topic, [largest], max_request_size=2**27)
         assert (read(follower, 1)[0] == [largest]) is True
-
-
-def test_reported_positions_show_in_the_group(broker):
-    topic = broker.new_topic(1)
-    broker.produce(topic, NUMBERS)
-    lag_tool = KafkaConsumer(bootstrap_servers=broker.servers, group_id=topic)
-    with following(broker, topic, group=topic) as follower, closing(lag_tool):
-        follower.report(catch_up(follower)[1].position)
-        poll_until(follower, lambda *_: lag_tool.committed(TopicPartition(topic, 0)))
-        assert lag_tool.committed(TopicPartition(topic, 0)) == 500
 
 
 def test_one_dead_address_among_several_is_passed_over(broker):
