@@ -54,7 +54,7 @@ def run(scale: Scale) -> Iterator[Figure]:
         yield Figure("A bare kafka-python loop that only reads, one event a message", bare, "events/s")
         rate = count / _release(producer, offsets, api)
         yield Figure("One event a message: to durable and visible", rate, "events/s")
-        yield Figure("One event a message: against the bare loop", rate / bare, "×", at_least=0.5)
+        yield Figure("One event a message: against the bare loop", rate / bare, "×", at_least=0.8)
 
         for name, messages, links in _packed_shapes(web, known, scale.seed, count):
             rate = links / _release(producer, _hold_back(producer, messages), api)

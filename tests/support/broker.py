@@ -1,11 +1,13 @@
 """A real Apache Kafka broker on loopback, started by deploy/kafka/run."""
 
 import itertools
+import os
 import random
 import socket
 import subprocess
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
@@ -32,9 +34,11 @@ def _is_free(port):
 class Broker:
     """`with Broker(folder) as broker:` runs one. It keeps its ports and topics through `kill` and `start`."""
 
-    def __init__(self, folder, settings=None):
+    def __init__(self, folder, settings=None, environment=None, cluster_id=None):
         self.folder = folder
         self.settings = settings or {}
+        self.environment = os.environ | (environment or {})
+        self.options = ["--cluster-id", cluster_id] if cluster_id else []
         self.port, self.controller_port = free_ports(2)
         self.servers = f"127.0.0.1:{self.port}"
         self.process = None
@@ -51,12 +55,12 @@ class Broker:
             return
         self.folder.mkdir(parents=True, exist_ok=True)
         command = [ROOT / "deploy/kafka/run", "--data", self.folder, "--port", str(self.port)]
-        command += ["--controller-port", str(self.controller_port)]
+        command += ["--controller-port", str(self.controller_port), *self.options]
         for name, value in self.settings.items():
             command += ["--set", f"{name}={value}"]
         log = self.folder / "broker.log"
         with log.open("w") as output:
-            self.process = subprocess.Popen(command, stdout=output, stderr=output)
+            self.process = subprocess.Popen(command, stdout=output, stderr=output, env=self.environment)
         deadline = time.monotonic() + 240
         while "Kafka Server started" not in log.read_text():
             if self.process.poll() is not None or time.monotonic() > deadline:
@@ -69,6 +73,11 @@ class Broker:
             self.process.kill()
             self.process.wait()
             self.process = None
+
+    @property
+    def class_path(self):
+        arguments = Path(f"/proc/{self.process.pid}/cmdline").read_text().split("\0")
+        return arguments[arguments.index("-cp") + 1]
 
     def new_topic(self, partitions=None, **configs):
         """An unused topic name. Given partitions or settings (`cleanup_policy="compact"`), it is created."""

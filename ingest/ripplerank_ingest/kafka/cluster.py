@@ -19,8 +19,8 @@ MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 64 * 1024
 """The largest message, with room for its key and framing."""
 
 _NEW_TOPIC = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
-# Managed clusters cap the message size. The last choice leaves it to the cluster's default.
-_SIZE_CHOICES = ({"max.message.bytes": str(MAX_BATCH_BYTES)}, {"max.message.bytes": str(8 << 20)}, {})
+# Managed clusters cap the message size, so these are tried in turn. None leaves it to the cluster's default.
+_MESSAGE_BYTES_CHOICES = (MAX_BATCH_BYTES, 8 * 1024 * 1024, None)
 _DEFAULT_MESSAGE_BYTES = 1024 * 1024
 _RETRY_FOR_S, _RETRY_EVERY_S = 2.0, 0.02
 
@@ -39,7 +39,7 @@ class Cluster:
         """`brokers` is that of an earlier `Cluster`. With it, the brokers in the settings may be down."""
         self.settings = settings
         known = ",".join(filter(None, (settings.servers, brokers)))
-        check_connection(settings, known)
+        self._version = check_connection(settings, known)
         # With the request of Kafka 2.8 to 3.6, `describe_cluster` raises KeyError. The older one always works.
         with KafkaAdminClient(**client_options(settings, known), api_version=(2, 7)) as admin:
             self.brokers = ",".join(map(_address, _retry(admin.describe_cluster)["brokers"]))
@@ -102,6 +102,8 @@ class Cluster:
         consumer = KafkaConsumer(
             **self.options,
             **options,
+            # Given the version, it connects after `subscribe`, and need not wait to ask for metadata again.
+            api_version=self._version,
             auto_offset_reset="none",
             isolation_level="read_committed",
             receive_message_max_bytes=2**31 - 1,
@@ -129,8 +131,9 @@ class Cluster:
 
     def _create(self) -> None:
         name = self.settings.topic
-        for size in _SIZE_CHOICES:
-            wanted = {name: {"num_partitions": 1, "configs": _NEW_TOPIC | size}}
+        for size in _MESSAGE_BYTES_CHOICES:
+            configs = _NEW_TOPIC | ({"max.message.bytes": str(size)} if size else {})
+            wanted = {name: {"num_partitions": 1, "configs": configs}}
             (answer,) = self._admin.create_topics(wanted, raise_errors=False)["topics"]
             error = errors.for_code(answer["error_code"])
             if issubclass(error, errors.NoError | errors.TopicAlreadyExistsError | errors.RetriableError):

@@ -40,8 +40,8 @@ def explain(error: BaseException, settings: KafkaSettings) -> BrokerUnreachable 
     )
 
 
-def check_connection(settings: KafkaSettings, brokers: str) -> None:
-    """Connect and log in once. Raises `TopicUnusable`, or `BrokerUnreachable` within four seconds.
+def check_connection(settings: KafkaSettings, brokers: str) -> tuple[int, ...]:
+    """Log in, and return Kafka's version. Raises `TopicUnusable`, or `BrokerUnreachable` within four seconds.
 
     A client that cannot connect raises only a timeout, and logs the cause. A producer makes the attempt,
     because the other clients leave a thread running when they fail.
@@ -51,8 +51,11 @@ def check_connection(settings: KafkaSettings, brokers: str) -> None:
     try:
         for timeout_ms in _CONNECT_TIMEOUTS_MS:
             options = client_options(settings, brokers) | {"bootstrap_timeout_ms": timeout_ms}
-            with suppress(errors.KafkaTimeoutError), KafkaProducer(**options, enable_idempotence=False):
-                return
+            with (
+                suppress(errors.KafkaTimeoutError),
+                KafkaProducer(**options, enable_idempotence=False) as client,
+            ):
+                return tuple(client.config["api_version"])
             for error in failures.errors:
                 if isinstance(problem := explain(error, settings), TopicUnusable):
                     raise problem

@@ -10,7 +10,7 @@ from .cluster import Cluster
 from .partition import Partition, Record, accept_gap
 from .settings import NO_EPOCH, KafkaSettings, Position
 
-MAX_POLL_RECORDS = 4_000
+MAX_POLL_RECORDS = 2_000
 _POLL_BYTES = 1024 * 1024
 _FETCH_BYTES = 4 * 1024 * 1024
 _INSPECT_EVERY_S = 1.0
@@ -130,7 +130,8 @@ class Session:
         When partitions are added, a domain's events move from one to another. Reading by time keeps them in
         order for a node that is behind, or that replays the topic from its start.
         """
-        stretches, holding = [], [partition for partition in self.partitions.values() if partition.records]
+        stretches: list[list[Record]] = []
+        holding = [partition for partition in self.partitions.values() if partition.records]
         emptied = [partition for partition in self.partitions.values() if not partition.records]
         while True:
             for partition in emptied:

@@ -124,6 +124,7 @@ def test_a_log_that_lost_its_tail_in_a_crash_is_refused_even_once_it_has_regrown
         mortal_broker.produce(case["topic"], [b"lost"] * 3)
         with following(mortal_broker, case["topic"]) as follower:
             case["position"] = catch_up(follower)[1].position
+    intact, intact_position = read_old(mortal_broker)
     mortal_broker.kill()
     for case in cut, regrown:
         os.truncate(case["file"], case["size"])
@@ -134,6 +135,9 @@ def test_a_log_that_lost_its_tail_in_a_crash_is_refused_even_once_it_has_regrown
             refuses(follower, "cut back to offset 5, though it had been read up to 8")
     with following(mortal_broker, regrown["topic"], regrown["position"], accept_gap=True) as follower:
         assert read(follower, len(NEW))[0] == NEW
+    mortal_broker.produce(intact, NEW)
+    with following(mortal_broker, intact, intact_position) as follower:
+        assert catch_up(follower)[0] == NEW
 
 
 def test_a_name_that_kafka_forbids_is_refused(broker):

@@ -25,9 +25,22 @@ def sources(values):
     return [json.loads(line)["source"] for value in values for line in value.splitlines()]
 
 
-def test_importing_the_package_loads_no_kafka():
-    code = "import sys, ripplerank_ingest.kafka.settings; sys.exit('kafka' in sys.modules)"
+def test_importing_the_package_or_the_follower_loads_no_kafka():
+    code = "import sys, ripplerank_ingest.kafka.follower; sys.exit('kafka' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_sending_needs_nothing_that_windows_lacks_nor_the_scorers_libraries(broker):
+    topic = broker.new_topic()
+    code = (
+        "import sys\n"
+        "sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'uvloop', 'numba', 'rocksdict']))\n"
+        "from ripplerank_ingest import Producer\n"
+        f"with Producer({broker.servers!r}, {topic!r}) as producer:\n"
+        "    producer.send({'type': 'page_deleted', 'url': 'https://a.example/'})\n"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert len(topics.messages(broker, topic)) == 1
 
 
 def test_events_are_packed_in_their_total_order_into_a_new_topic_that_keeps_them(broker):

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 from kafka.admin import ConfigResource
 
-from ripplerank_ingest.kafka.settings import Position
+from ripplerank_ingest.kafka.settings import Position, TopicUnusable
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
 from tests.support import topics
 from tests.support.broker import free_ports
@@ -71,6 +71,13 @@ def test_aborted_transactions_are_left_out_and_the_position_passes_them(broker):
         assert catch_up(follower)[0] == [b"yes"]
 
 
+def test_the_markers_between_transactions_are_not_taken_for_compaction(broker):
+    topic = broker.new_topic(1)
+    topics.transact(broker, topic, *(([value], True) for value in NUMBERS[:9]), compression_type="lz4")
+    with following(broker, topic) as follower:
+        assert catch_up(follower)[0] == NUMBERS[:9]
+
+
 def test_an_open_transaction_holds_back_what_follows_it(broker):
     topic = broker.new_topic(1)
     with broker.plain_producer(transactional_id=topic) as producer, following(broker, topic) as follower:
@@ -116,6 +123,17 @@ def test_a_message_above_the_limit_is_listed_and_does_not_stall_the_partition(br
         found, _ = poll_until(follower, lambda fetch, _: oversized.extend(fetch.rejected) or fetch.caught_up)
     assert found == [b"before", b"after"]
     assert oversized == [(0, range(1, 2), "the message is larger than the limit of 32 MiB")]
+
+
+def test_a_damaged_batch_is_refused(broker):
+    topic = broker.new_topic(1)
+    broker.produce(topic, [b"intact"])
+    (segment,) = broker.folder.glob(f"log/{topic}-0/*.log")
+    with segment.open("r+b") as file:
+        file.seek(segment.read_bytes().index(b"intact"))
+        file.write(b"broken")
+    with following(broker, topic) as follower, pytest.raises(TopicUnusable, match=r"damaged.*crc"):
+        catch_up(follower)
 
 
 def test_a_message_at_the_limit_that_does_not_compress_gets_through(broker):
