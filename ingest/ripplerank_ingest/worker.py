@@ -52,6 +52,8 @@ class Worker:
     def __init__(self, max_seconds: float, max_memory_bytes: int) -> None:
         self._command = [sys.executable, "-P", "-m", __name__, str(max_seconds), str(max_memory_bytes)]
         self._process: subprocess.Popen[bytes] | None = None
+        self._called: subprocess.Popen[bytes]
+        """The process that got the last call, even if it has been closed since."""
 
     def __enter__(self) -> Self:
         return self

@@ -46,11 +46,12 @@ def check_connection(settings: KafkaSettings, brokers: str) -> tuple[int, ...]:
     A client that cannot connect raises only a timeout, and logs the cause. A producer makes the attempt,
     because the other clients leave a thread running when they fail.
     """
+    options = client_options(settings, brokers) | {"reconnect_backoff_max_ms": 200}
     library_log, failures = logging.getLogger("kafka"), _ConnectionFailures()
     library_log.addHandler(failures)
     try:
         for timeout_ms in _CONNECT_TIMEOUTS_MS:
-            options = client_options(settings, brokers) | {"bootstrap_timeout_ms": timeout_ms}
+            options["bootstrap_timeout_ms"] = timeout_ms
             with (
                 suppress(errors.KafkaTimeoutError),
                 KafkaProducer(**options, enable_idempotence=False) as client,

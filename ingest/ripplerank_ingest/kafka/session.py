@@ -14,7 +14,7 @@ MAX_POLL_RECORDS = 2_000
 _POLL_BYTES = 1024 * 1024
 _FETCH_BYTES = 4 * 1024 * 1024
 _INSPECT_EVERY_S = 1.0
-_TOPIC_ID_MAX_AGE_S = 0.05
+_TOPIC_ID_MAX_AGE_S = 0.1
 _COMMIT_EVERY_S = 2.0
 # A broker has one fetch of ours at a time. While it holds one for idle partitions, the busy ones wait.
 _ONE_PARTITION_WAIT_MS, _MANY_PARTITIONS_WAIT_MS = 500, 20
@@ -82,7 +82,8 @@ class Session:
         if is_last or time.monotonic() - self._committed_at > _COMMIT_EVERY_S:
             self._committed_at = time.monotonic()
             offsets = {
-                TopicPartition(stored.topic, i): OffsetAndMetadata(o) for i, o in stored.offsets.items()
+                TopicPartition(stored.topic, index): OffsetAndMetadata(offset)
+                for index, offset in stored.offsets.items()
             }
             with suppress(errors.KafkaError):
                 if is_last:
@@ -109,8 +110,6 @@ class Session:
         consumer.resume(*(partition.key for partition in partitions if not partition.records))
         timeout_ms = min(timeout_s * 1000, self._wait_ms if waiting else math.inf)
         count = size = 0
-        # A poll that fails after some messages returns them, and leaves the error to the next. That one has
-        # to come before the partition is paused or its position is believed.
         while count < max_records and (polled := consumer.poll(timeout_ms, max_records - count)):
             timeout_ms = 0
             for key, records in polled.items():
@@ -119,6 +118,10 @@ class Session:
                 self.partitions[key.partition].add(records)
                 count += len(records)
                 size += sum([record.serialized_value_size for record in records])
+            # A poll that fails after some messages returns them, and leaves the error to the next poll. That
+            # one must come before a partition is paused, or is taken to have moved past its last message.
+            if len(partitions) == 1 and consumer.position(key) == records[-1].offset + 1:
+                break
         if count:
             fitting = _POLL_BYTES * count // max(size, 1)
             self._poll_records = max(1, min(fitting, 4 * max_records, MAX_POLL_RECORDS))
