@@ -28,4 +28,4 @@ def set_up_logging(*, as_json: bool) -> None:
     handler.setFormatter(_LineFormatter(as_json))
     logging.basicConfig(handlers=[handler], level=logging.INFO)
     # kafka-python logs every retry. Ripplerank logs the failures that matter itself, once each.
-    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
+    logging.getLogger("kafka").propagate = False
