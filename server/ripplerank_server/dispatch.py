@@ -11,7 +11,7 @@ from ripplerank_ingest.identity import BadUrl
 from ripplerank_scorer.disk.room import FULL_ERRNOS
 from ripplerank_scorer.errors import Refused, log_fault
 
-from . import metrics, openapi_route, routes  # noqa: F401 (importing a route registers it)
+from . import metrics, routes
 from .access import Right
 from .node import Node
 from .routing import ROUTES, json_response

@@ -5,7 +5,7 @@ import contextlib
 import socket
 import struct
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 import msgspec
 from aiohttp import web
@@ -15,30 +15,47 @@ from .access import Right
 from .node import Node
 
 Handler = Callable[[Node, web.BaseRequest], Awaitable[web.StreamResponse]]
-JSON_LINES = "application/jsonl"
+Content = Mapping[str, Any]
+"""A type for each media type. JSON Lines are described as a list, and what has no structure as None."""
+JSON, JSON_LINES, ZIP = "application/json", "application/jsonl", "application/zip"
+SCHEMA_REFERENCE = "#/components/schemas/{name}"
 # What people look up is their browsing history, so no cache may keep it.
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
-JSON_HEADERS = CIMultiDict({"Content-Type": "application/json", **PRIVATE})
+JSON_HEADERS = CIMultiDict({"Content-Type": JSON, **PRIVATE})
 _IDLE_TIMEOUT_S = 20
 _WRITE_BYTES = 64 << 10
 _encode = msgspec.json.Encoder().encode
 
 
+class Operation(TypedDict, total=False):
+    """What /openapi.json says of a route. A test holds real answers to it. One with no `answer` is left out."""
+
+    summary: str
+    """By default, the first line of the handler's docstring."""
+    query: type
+    body: Content
+    answer: Content
+    status: int
+
+
 class Route(NamedTuple):
     handler: Handler
     needs: Right
+    operation: Operation
 
 
 ROUTES: dict[str, dict[str, Route]] = {}
 """The keys are a path, then a method. Paths are fixed strings, so routing is a dictionary lookup."""
 
 
-def route(method: str, path: str, needs: Right = Right.READ) -> Callable[[Handler], Handler]:
+def route(
+    method: str, path: str, needs: Right = Right.READ, **operation: Unpack[Operation]
+) -> Callable[[Handler], Handler]:
     """Register a handler. It may raise `Refused` or `BadUrl`."""
 
     def register(handler: Handler) -> Handler:
-        ROUTES.setdefault(path, {})[method] = Route(handler, needs)
+        ROUTES.setdefault(path, {})[method] = Route(handler, needs, operation)
         return handler
 
     return register

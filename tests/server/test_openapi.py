@@ -10,13 +10,15 @@ import jsonschema
 import pytest
 
 from ripplerank_server.dispatch import ROUTES
-from ripplerank_server.openapi.operations import OPERATIONS
 from ripplerank_server.routes.web import FILES
 from tests.support.local import deleted, link
 from tests.support.needs import ROOT
 from tests.support.sample import READ_TOKEN, WRITE_TOKEN
 from tests.support.service import Service, json_lines
 
+OPERATIONS = {
+    path: route.operation for path, methods in ROUTES.items() for route in methods.values() if route.operation
+}
 PAGE, SITE = {"url": "site1.example/a"}, {"site": "site2.example"}
 URLS = {"urls": ["site1.example/a", "nowhere.example", "mailto:x"]}
 TRIED = [
@@ -56,17 +58,16 @@ def description(served):
 
 
 def test_every_route_is_described_and_in_the_manual_and_nothing_else_is_described(description):
-    routes = {
-        (path, method.lower()) for path in ROUTES.keys() - FILES.keys() | {"/"} for method in ROUTES[path]
-    }
+    routes = {(path, method.lower()) for path in ROUTES.keys() - FILES.keys() for method in ROUTES[path]}
     assert {(path, method) for path, methods in description["paths"].items() for method in methods} == routes
     assert OPERATIONS.keys() == description["paths"].keys()
+    assert all(one["summary"] for methods in description["paths"].values() for one in methods.values())
     manual = "".join((ROOT / "docs" / name).read_text() for name in ("api.md", "reports.md"))
     assert [path for path, method in routes if f"`{method.upper()} {path}" not in manual] == []
 
 
 def test_every_request_with_a_described_answer_is_tried_here():
-    typed = {path for path, operation in OPERATIONS.items() if any(operation.answer.values())}
+    typed = {path for path, operation in OPERATIONS.items() if any(operation["answer"].values())}
     assert {path for path, _, _ in REQUESTS} == typed
 
 

@@ -13,7 +13,7 @@ from ripplerank_scorer import reports
 from ripplerank_scorer.errors import Refused
 
 from ..node import Node
-from ..routing import json_response, route, stream_response
+from ..routing import JSON, JSON_LINES, Operation, json_response, route, stream_response
 from ..tables import csv_text
 
 # Lookups share this thread, and get their turn after each so many rows.
@@ -56,6 +56,8 @@ async def _csv(lines: list[bytes], columns: list[str]) -> bytes:
     return b"".join(texts)
 
 
-REPORTS = list(map(reports.load, reports.NAMES))
-for _one in REPORTS:
-    route(_one.method, _one.path)(functools.partial(_report, _one.name))
+for _one in map(reports.load, reports.NAMES):
+    _answer = {JSON: _one.answer_type, JSON_LINES: list[dict[str, Any]], "text/csv": None}
+    _takes: Operation = {"query": _one.params} if _one.method == "GET" else {"body": {JSON: _one.params}}
+    _operation: Operation = {"summary": _one.help, "answer": _answer, **_takes}
+    route(_one.method, _one.path, **_operation)(functools.partial(_report, _one.name))

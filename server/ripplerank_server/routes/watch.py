@@ -27,8 +27,9 @@ class _Subscription(msgspec.Struct):
     """A browser's WebSocket can set no header, and a token must not travel in a URL."""
 
 
-@route("GET", "/v1/watch", Right.OPEN)
+@route("GET", "/v1/watch", Right.OPEN, answer={}, status=101)
 async def watch(node: Node, request: web.BaseRequest) -> web.WebSocketResponse:
+    """A WebSocket: send {"urls": [...]}, and get each rating now and whenever it changes."""
     socket = web.WebSocketResponse(heartbeat=30, timeout=1, max_msg_size=_MAX_MESSAGE_BYTES, compress=False)
     authorised = not node.access.reads_need_token
     if not authorised and "Authorization" in request.headers:

@@ -45,12 +45,15 @@ async def _send(file: Path, node: Node, request: web.BaseRequest) -> web.FileRes
     )
 
 
-FILES = {"/": _WEB / "index.html"} | {
+FILES = {
     prefix + file.relative_to(folder).as_posix(): file
     for prefix, folder in (("/", _WEB), ("/shared/", EXTENSION / "shared"))
     for file in folder.rglob("*")
     if file.suffix in (".css", ".js", ".svg")
 }
 
+route("GET", "/", Right.OPEN, summary="The explorer", answer={"text/html": None})(
+    partial(_send, _WEB / "index.html")
+)
 for _path, _file in FILES.items():
     route("GET", _path, Right.OPEN)(partial(_send, _file))

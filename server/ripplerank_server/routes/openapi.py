@@ -1,17 +1,18 @@
-"""Putting the description together."""
+"""Describes the API in OpenAPI 3.1, from the table of routes and the types that parse the requests."""
 
+import asyncio
 import re
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import msgspec
+from aiohttp import web
 
 from ..access import Right
-from ..routes.web import FILES
-from ..routing import ROUTES
-from .answers import REFERENCE, BadAddress, Error
-from .operations import JSON, OPERATIONS, Content
+from ..node import Node
+from ..routing import JSON, ROUTES, SCHEMA_REFERENCE, Content, Route, json_response, route
+from .ratings import BadAddress
 
 _TOKENS = {
     "readToken": {"type": "http", "scheme": "bearer", "description": "The value of --read-token."},
@@ -25,12 +26,25 @@ _SECURITY: dict[Right, list[dict[str, list[str]]]] = {
 }
 
 
+class Error(msgspec.Struct):
+    """What is wrong, and how to fix it."""
+
+    error: str
+
+
+@route("GET", "/openapi.json", Right.OPEN, answer={JSON: dict[str, Any]})
+async def openapi(node: Node, request: web.BaseRequest) -> web.Response:
+    """This description."""
+    return json_response(await asyncio.to_thread(_document))
+
+
 @cache
-def document() -> bytes:
-    """Raises `KeyError` for a route that has no operation. The files that the explorer loads need none."""
-    contents = [content for one in OPERATIONS.values() for content in (one.body, one.answer)]
+def _document() -> bytes:
+    routes = [one for methods in ROUTES.values() for one in methods.values()]
+    contents: list[Content] = [one.operation.get("body", {}) for one in routes]
+    contents += [one.operation.get("answer", {}) for one in routes]
     kinds = [Error, BadAddress, *(kind for content in contents for kind in content.values())]
-    made, components = msgspec.json.schema_components(kinds, ref_template=REFERENCE)
+    made, components = msgspec.json.schema_components(kinds, ref_template=SCHEMA_REFERENCE)
     schemas = dict(zip(map(id, kinds), made, strict=True)) | {
         id(None): {"type": "string", "format": "binary"}
     }
@@ -38,22 +52,34 @@ def document() -> bytes:
     def described(content: Content) -> dict[str, Any]:
         return {media: {"schema": schemas[id(kind)]} for media, kind in content.items()}
 
-    def operation(path: str, needs: Right) -> dict[str, Any]:
-        one = OPERATIONS[path]
+    def operation(path: str, route: Route) -> dict[str, Any]:
+        one = route.operation
+        summary = one.get("summary") or route.handler.__doc__ or ""
         return {
             "operationId": "_".join(re.findall(r"[a-z]+", path.removeprefix("/v1"))) or "explorer",
-            "summary": one.summary,
-            "security": _SECURITY[needs],
-            "parameters": _parameters(one.query) if one.query else [],
-            **({"requestBody": {"required": True, "content": described(one.body)}} if one.body else {}),
+            "summary": summary.partition("\n")[0].removesuffix("."),
+            "security": _SECURITY[route.needs],
+            "parameters": _parameters(one["query"]) if "query" in one else [],
+            **(
+                {"requestBody": {"required": True, "content": described(one["body"])}}
+                if "body" in one
+                else {}
+            ),
             "responses": {
-                str(one.status): {"description": "The answer.", "content": described(one.answer)},
+                str(one.get("status", 200)): {
+                    "description": "The answer.",
+                    "content": described(one["answer"]),
+                },
                 "4XX": {"description": "The request is refused.", "content": described({JSON: Error})},
                 "5XX": {"description": "The service cannot answer now.", "content": described({JSON: Error})},
             },
         }
 
-    paths = sorted(ROUTES.keys() - (FILES.keys() - OPERATIONS.keys()))
+    paths: dict[str, dict[str, Any]] = {}
+    for path, methods in sorted(ROUTES.items()):
+        for method, one in methods.items():
+            if "answer" in one.operation:
+                paths.setdefault(path, {})[method.lower()] = operation(path, one)
     return msgspec.json.encode(
         {
             "openapi": "3.1.0",
@@ -63,10 +89,7 @@ def document() -> bytes:
                 "description": "Live URL Rating (UR) and Domain Rating (DR). "
                 "An array under application/jsonl travels as JSON Lines: one item a line, and no brackets.",
             },
-            "paths": {
-                path: {method.lower(): operation(path, route.needs) for method, route in ROUTES[path].items()}
-                for path in paths
-            },
+            "paths": paths,
             "components": {"schemas": components, "securitySchemes": _TOKENS},
         }
     )
