@@ -17,22 +17,39 @@ import msgspec
 from aiohttp import web
 
 from ripplerank_ingest.files.options import DateOrder
+from ripplerank_ingest.files.report import Report
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
 from ripplerank_scorer.errors import Refused
 
 from .. import folder
 from ..access import Right
 from ..node import Node
-from ..routing import json_response, route
+from ..routing import JSON, json_response, route
 
 MAX_IMPORT_SECONDS = 600
 _GRACE_SECONDS = 2
 _IMPORT = (sys.executable, "-P", "-m", "ripplerank_cli", "import", "--json", "-")
 # An import counts its links by the change in the index's counters, and may take much memory.
 _one_at_a_time = asyncio.Lock()
+_ImportReport = msgspec.defstruct(
+    "ImportReport", [(one.name, one.type) for one in msgspec.structs.fields(Report) if one.name != "file"]
+)
 
 
-@route("POST", "/v1/import", Right.WRITE)
+class _Query(msgspec.Struct):
+    target: str | None = None
+    dates: DateOrder | None = None
+
+
+@route(
+    "POST",
+    "/v1/import",
+    Right.WRITE,
+    summary="Import a file, as `ripplerank import` does",
+    query=_Query,
+    body={"application/octet-stream": None},
+    answer={JSON: _ImportReport},
+)
 async def upload(node: Node, request: web.BaseRequest) -> web.Response:
     """Answers with the importer's report. Its `error` says why a file was refused, or where it broke off."""
     options = _options(node, request)
