@@ -20,14 +20,7 @@ import { whatIf } from "./views/what-if.js";
 
 const THEME = "ripplerank.theme";
 
-/** @type {import("./views/subject.js").Tab[]} */
-const LINK_TABS = [
-  { path: "/backlinks", title: "Backlinks", view: backlinks },
-  { path: "/internal", title: "Internal links", view: internalLinks },
-  { path: "/domains", title: "Referring domains", view: domains },
-  { path: "/anchors", title: "Anchors", view: anchors },
-  { path: "/changes", title: "What changed", view: changes },
-];
+const LINK_TABS = [backlinks, internalLinks, domains, anchors, changes];
 
 const VIEWS = new Map([
   ["/", home],
@@ -36,18 +29,14 @@ const VIEWS = new Map([
   ["/gap", gap],
   ["/what-if", whatIf],
   ["/import", importView],
-  ...subjectViews("page", [
-    { path: "", title: "Overview", view: pageOverview },
-    ...LINK_TABS,
-    { path: "/opportunities", title: "Link opportunities", view: opportunities },
-  ]),
+  ...subjectViews("page", [{ path: "", title: "Overview", view: pageOverview }, ...LINK_TABS, opportunities]),
   ...subjectViews("site", [
     { path: "", title: "Overview", view: siteOverview },
-    { path: "/pages", title: "Top pages", view: topPages },
+    topPages,
     ...LINK_TABS,
-    { path: "/broken", title: "Broken backlinks", view: brokenBacklinks },
-    { path: "/broken-links", title: "Broken internal links", view: brokenLinks },
-    { path: "/redirects", title: "Redirects", view: redirects },
+    brokenBacklinks,
+    brokenLinks,
+    redirects,
   ]),
 ]);
 

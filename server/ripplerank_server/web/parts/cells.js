@@ -81,5 +81,5 @@ export function strengthBar(/** @type {number} */ value, /** @type {number} */ l
   return element;
 }
 
-export const action = (/** @type {string} */ text, /** @type {string} */ href, /** @type {string} */ title) =>
-  h("a", { className: "button small", href, title }, text);
+/** @type {(text: string, href: string) => HTMLElement} */
+export const primaryLink = (text, href) => h("a", { className: "button primary", href }, text);

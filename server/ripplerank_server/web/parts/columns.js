@@ -5,7 +5,19 @@ import { day, integer } from "../shared/format.js";
 import { scores } from "../shared/rating.js";
 import { anchor, chip, muted, pageLink, siteLink, statusTag, strengthBar, tag } from "./cells.js";
 
+/** @import { Child } from "../shared/dom.js" */
 /** @import { Column } from "./table.js" */
+
+/**
+ * Show one field of each row, or a dash where it has no value.
+ * @type {(key: string, title: string, hint: string, show: (value: any, rows: any[]) => Child) => Column}
+ */
+export const fieldColumn = (key, title, hint, show) => ({
+  key,
+  title,
+  hint,
+  cell: (row, rows) => (row[key] == null ? muted("–") : show(row[key], rows)),
+});
 
 /** @type {(key: string, title: string, hint: string) => Column} */
 export const countColumn = (key, title, hint) => ({
@@ -16,46 +28,47 @@ export const countColumn = (key, title, hint) => ({
 });
 
 /** @type {(key: string, title: string, hint: string) => Column} */
-export const strengthColumn = (key, title, hint) => ({
-  key,
-  title,
-  hint,
-  cell: (row, rows) =>
-    typeof row[key] === "number"
-      ? strengthBar(row[key], Math.max(...rows.map((other) => other[key] ?? 0)))
-      : muted("–"),
-});
+export const strengthColumn = (key, title, hint) =>
+  fieldColumn(key, title, hint, (value, rows) =>
+    strengthBar(value, Math.max(...rows.map((row) => row[key] ?? 0))),
+  );
+
+/** @type {(key: string, title: string, hint: string) => Column} */
+export const dateColumn = (key, title, hint) => fieldColumn(key, title, hint, (when) => muted(day(when)));
 
 /** @type {(key: string, title: string) => Column} */
 export const urlColumn = (key, title) => ({ title, kind: "wide", cell: (row) => pageLink(row[key]) });
 
-/** @type {(key: string, title: string, hint: string) => Column} */
-export const dateColumn = (key, title, hint) => ({
-  key,
+/**
+ * End each row with a button that leads to the next step, unless `hrefOf` gives it no address.
+ * @type {(title: string, text: string, hint: string, hrefOf: (row: any) => string | false) => Column}
+ */
+export const actionColumn = (title, text, hint, hrefOf) => ({
   title,
-  hint,
-  cell: (row) => muted(row[key] ? day(row[key]) : "–"),
+  kind: "action",
+  cell(row) {
+    const href = hrefOf(row);
+    return href && h("a", { className: "button small", href, title: hint }, text);
+  },
 });
 
-/** Only a row that is a rating object can describe a page that the index lacks. */
-const ratingChip = (/** @type {any} */ row, /** @type {"ur" | "dr"} */ name) =>
-  chip(typeof row.known === "boolean" ? scores(row)[name].value : (row[name] ?? null));
+/** @type {(key: "ur" | "dr", hint: string) => Column} */
+const ratingColumn = (key, hint) => ({
+  key,
+  title: key.toUpperCase(),
+  hint,
+  // Only a row that is a rating object can describe a page that the index lacks.
+  cell: (row) => chip(typeof row.known === "boolean" ? scores(row)[key].value : (row[key] ?? null)),
+});
 
-/** @type {Column} */
-export const UR = {
-  key: "ur",
-  title: "UR",
-  hint: "URL Rating: how strong the page’s links make it, from 0 to 100. Ten times the strength is 15 points more.",
-  cell: (row) => ratingChip(row, "ur"),
-};
-
-/** @type {Column} */
-export const DR = {
-  key: "dr",
-  title: "DR",
-  hint: "Domain Rating: how strong other sites’ links make the site, from 0 to 100.",
-  cell: (row) => ratingChip(row, "dr"),
-};
+export const UR = ratingColumn(
+  "ur",
+  "URL Rating: how strong the page’s links make it, from 0 to 100. Ten times the strength is 15 points more.",
+);
+export const DR = ratingColumn(
+  "dr",
+  "Domain Rating: how strong other sites’ links make the site, from 0 to 100.",
+);
 
 /** @type {Column} */
 export const PAGE = { title: "Page", kind: "wide", cell: (row) => pageLink(row.url, statusTag(row)) };
@@ -69,17 +82,13 @@ export const anchorColumn = (/** @type {boolean} */ withTarget) =>
     title: withTarget ? "Anchor and target" : "Anchor",
     kind: "text",
     cell: (row) => [
-      h(
-        "span",
-        "address",
-        row.redirect ? tag("Redirect", "warn") : anchor(row.anchor),
-        row.rel
-          ?.match(/\b(nofollow|ugc|sponsored)\b/gi)
-          ?.map((/** @type {string} */ mark) => tag(mark.toLowerCase())),
-      ),
+      h("span", "address", row.redirect ? tag("Redirect", "warn") : anchor(row.anchor), relTags(row.rel)),
       withTarget && h("small", "", pageLink(row.target)),
     ],
   });
+
+const relTags = (/** @type {string | null} */ rel) =>
+  rel?.match(/\b(nofollow|ugc|sponsored)\b/gi)?.map((mark) => tag(mark.toLowerCase()));
 
 export const BACKLINKS = countColumn("backlinks", "Backlinks", "Links from other domains, followed or not.");
 export const INTERNAL_LINKS = countColumn(

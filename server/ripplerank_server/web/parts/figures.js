@@ -17,12 +17,7 @@ export function figure(name, value, meaning, href) {
   return href ? h("a", { className: "stat", href }, content) : h("div", "stat", content);
 }
 
-/**
- * @typedef {object} Part
- * @property {"base" | "internal" | "external" | "baseline"} kind
- * @property {string} name
- * @property {number} value
- */
+/** @typedef {[kind: "base" | "internal" | "external" | "baseline", name: string, value: number]} Part */
 
 /**
  * Show the parts of a strength, and how their sum becomes the rating.
@@ -30,58 +25,33 @@ export function figure(name, value, meaning, href) {
  * @param {number} total
  * @param {Part[]} parts
  */
-export function breakdown(rating, total, parts) {
-  const slices = parts.map(({ kind, value }) => {
-    const slice = h("span", { className: kind, hidden: value / total < 0.001 });
-    slice.style.flexGrow = ((100 * value) / total).toFixed(2);
-    return slice;
-  });
-  const rows = parts.map(({ kind, name, value }) =>
-    h(
-      "li",
-      "",
-      h("i", kind),
-      h("span", "", name),
-      h("small", "muted", percent(value / total)),
-      h("b", "", strength(value)),
-    ),
-  );
-  return h(
-    "div",
-    "breakdown",
-    h("div", { className: "slices", ariaHidden: "true" }, slices),
-    h("ul", "", rows, h("li", "sum", h("span", "", "Strength"), h("b", "", strength(total)))),
-    h(
-      "p",
-      "muted",
-      `${rating} is 15 × log₁₀ of the strength, up to 100. Twice the strength is 4.5 points more.`,
-    ),
-  );
+function breakdown(rating, total, parts) {
+  const slices = h("div", { className: "slices", ariaHidden: "true" });
+  const rows = h("ul");
+  for (const [kind, name, value] of parts) {
+    const share = value / total;
+    const slice = slices.appendChild(h("span", { className: kind, hidden: share < 0.001 }));
+    slice.style.flexGrow = (100 * share).toFixed(2);
+    const amounts = [h("small", "muted", percent(share)), h("b", "", strength(value))];
+    rows.append(h("li", "", h("i", kind), h("span", "", name), amounts));
+  }
+  rows.append(h("li", "sum", h("span", "", "Strength"), h("b", "", strength(total))));
+  const formula = `${rating} is 15 × log₁₀ of the strength, up to 100. Twice the strength is 4.5 points more.`;
+  return h("div", "breakdown", slices, rows, h("p", "muted", formula));
 }
 
-export const pageParts = (
-  /** @type {{ total: number, base: number, internal: number, external: number }} */ parts,
-) =>
-  breakdown("UR", parts.total, [
-    { kind: "external", name: "Backlinks", value: parts.external },
-    { kind: "internal", name: "Internal links", value: parts.internal },
-    {
-      kind: "base",
-      name: parts.base > 1 ? "The site’s baseline" : "What every page starts with",
-      value: parts.base,
-    },
+/** @type {(parts: { total: number, base: number, internal: number, external: number }) => HTMLElement} */
+export const pageParts = ({ total, base, internal, external }) =>
+  breakdown("UR", total, [
+    ["external", "Backlinks", external],
+    ["internal", "Internal links", internal],
+    ["base", base > 1 ? "The site’s baseline" : "What every page starts with", base],
   ]);
 
 /** `answer` is the report of the site's referring domains. */
 export const siteParts = (/** @type {{ strength: number, base: number, top_up: number }} */ answer) =>
   breakdown("DR", answer.strength, [
-    {
-      kind: "external",
-      name: "Referring domains",
-      value: Math.max(0, answer.strength - answer.base - answer.top_up),
-    },
-    ...(answer.top_up
-      ? [/** @type {Part} */ ({ kind: "baseline", name: "Top-up to its baseline", value: answer.top_up })]
-      : []),
-    { kind: "base", name: "What every site starts with", value: answer.base },
+    ["external", "Referring domains", Math.max(0, answer.strength - answer.base - answer.top_up)],
+    ...(answer.top_up ? [/** @type {Part} */ (["baseline", "Top-up to its baseline", answer.top_up])] : []),
+    ["base", "What every site starts with", answer.base],
   ]);

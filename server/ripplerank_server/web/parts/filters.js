@@ -5,35 +5,20 @@ import { h } from "../shared/dom.js";
 /** @typedef {{ name: string, control: (value: string, set: (value: string) => void) => HTMLElement }} Filter */
 
 const DEBOUNCE_MS = 250;
-let groups = 0;
 
 /**
  * Make a row of choices. They are radio buttons, so the arrow keys move between them.
- * @param {string} label
- * @param {[value: string, text: string][]} options
- * @param {string} chosen
- * @param {(value: string) => void} set
+ * @type {(name: string, label: string, valuesByText: Record<string, string>) => Filter}
  */
-export function segments(label, options, chosen, set) {
-  const name = `choice-${++groups}`;
-  return h(
-    "div",
-    { className: "segments", role: "radiogroup", ariaLabel: label },
-    options.map(([value, text]) =>
-      h(
-        "label",
-        "",
-        h("input", { type: "radio", name, checked: value === chosen, onchange: () => set(value) }),
-        text,
-      ),
-    ),
-  );
-}
-
-/** @type {(name: string, label: string, options: [string, string][]) => Filter} */
-export const choice = (name, label, options) => ({
+export const choice = (name, label, valuesByText) => ({
   name,
-  control: (value, set) => segments(label, options, value, set),
+  control(chosen, set) {
+    const radio = { type: "radio", name };
+    const options = Object.entries(valuesByText).map(([text, value]) =>
+      h("label", "", h("input", { ...radio, checked: value === chosen, onchange: () => set(value) }), text),
+    );
+    return h("div", { className: "segments", role: "radiogroup", ariaLabel: label }, options);
+  },
 });
 
 /** @type {(name: string, label: string) => Filter} */
@@ -50,13 +35,8 @@ export const toggle = (name, label) => ({
 export const PATH = {
   name: "path",
   control(value, set) {
-    const input = h("input", {
-      type: "search",
-      value,
-      ariaLabel: "Path",
-      placeholder: "Under a path, such as /blog/",
-    });
-    input.spellcheck = false;
+    const placeholder = "Under a path, such as /blog/";
+    const input = h("input", { type: "search", value, ariaLabel: "Path", placeholder, spellcheck: false });
     let timer = 0;
     input.oninput = () => {
       clearTimeout(timer);

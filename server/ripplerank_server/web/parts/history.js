@@ -4,13 +4,14 @@ import { repeat } from "../lib/live.js";
 import { fill, h } from "../shared/dom.js";
 import { DAY_MS } from "../shared/format.js";
 import { Chart, pointsOf } from "./chart.js";
-import { segments } from "./filters.js";
+import { choice } from "./filters.js";
 import { card } from "./notices.js";
 
 /** @import { Subject } from "../views/subject.js" */
 /** @import { Point } from "./chart.js" */
 
 const LIVE_MS = 10 * 60_000;
+const PERIODS = choice("period", "Period", { Live: "live", "30 days": "30", "1 year": "365" });
 
 /**
  * @param {Subject} subject
@@ -29,36 +30,23 @@ export function historyCard(subject, overview) {
       ...live.filter(({ time }) => now - LIVE_MS < time && time < now),
       { ...subject.rating, time: now },
     ];
-    if (period === "live") chart.show(live, "seconds");
-    else chart.show(lastDays(pointsOf(overview.history), Number(period)), "days");
-    const firstDay = "History by day starts today, and gains a point on each day that a rating moves.";
-    fill(
-      note,
-      period === "live"
-        ? "Since you opened this view. The line moves as link events arrive."
-        : overview.history.length > 1
-          ? "The ratings at the end of each day, in UTC."
-          : firstDay,
-    );
+    if (period === "live") {
+      chart.show(live, "seconds");
+      fill(note, "Since you opened this view. The line moves as link events arrive.");
+    } else {
+      chart.show(lastDays(pointsOf(overview.history), Number(period)), "days");
+      const firstDay = "History by day starts today, and gains a point on each day that a rating moves.";
+      fill(note, overview.history.length > 1 ? "The ratings at the end of each day, in UTC." : firstDay);
+    }
   }
 
   draw();
   subject.updates.addEventListener("change", draw);
   repeat(1000, subject.signal, async () => draw());
-  const choose = (/** @type {string} */ chosen) => {
+  const periods = PERIODS.control(period, (chosen) => {
     period = chosen;
     draw();
-  };
-  const periods = segments(
-    "Period",
-    [
-      ["live", "Live"],
-      ["30", "30 days"],
-      ["365", "1 year"],
-    ],
-    period,
-    choose,
-  );
+  });
   return card("History", periods, chart.element, note);
 }
 

@@ -1,10 +1,10 @@
-// Builds cards, empty states, error messages and commands to copy.
+// Builds cards, notices, empty states, error messages and commands to copy.
 
 import { SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
 import { ApiError } from "../shared/client.js";
 import { h } from "../shared/dom.js";
-import { shellCommand } from "../shared/text.js";
+import { absoluteUrl, shellCommand } from "../shared/text.js";
 
 /** @import { Child } from "../shared/dom.js" */
 
@@ -19,6 +19,9 @@ export const heading = (title, lead, level = "h1") =>
 /** @type {(title: string, advice: Child, ...more: Child[]) => HTMLElement} */
 export const emptyState = (title, advice, ...more) =>
   h("div", "nothing", h("h3", "", title), h("p", "muted", advice), more);
+
+/** @type {(tone: "" | "good" | "warn", text: Child, ...more: Child[]) => HTMLElement} */
+export const notice = (tone, text, ...more) => h("div", `notice ${tone}`, h("p", "", text), more);
 
 /** Show one of the server's messages as a sentence, with the parts in backticks as code. */
 export function sentence(/** @type {string} */ message) {
@@ -66,3 +69,5 @@ export function command(/** @type {string} */ name, /** @type {string} */ argume
   const access = token() ? ["--token", "WRITE_TOKEN"] : [];
   return copyable(shellCommand("ripplerank", name, "--server", SERVER, ...access, argument));
 }
+
+export const crawlCommand = (/** @type {string} */ url) => command("crawl", absoluteUrl(url));

@@ -22,7 +22,7 @@ import { legend, table, tableRows } from "./table.js";
  * @property {object} [body]
  * @property {Column[]} columns
  * @property {string} noun What a row is.
- * @property {() => HTMLElement} empty Shown for no rows, unless a filter is the cause.
+ * @property {Parameters<typeof emptyState>} empty Shown for no rows, unless a filter is the cause.
  * @property {Filter[]} [filters]
  * @property {(answer: any) => Child} [summary] Shown above the table.
  * @property {boolean} [live] Whether the rows are rating objects, to be kept current.
@@ -95,7 +95,7 @@ class ReportTable {
     if (answer.total) this.#showRows(answer, signal);
     else if (filters.some(({ name }) => this.#state[name]))
       fill(this.#rows, emptyState(`No ${noun}s match`, "Try a wider filter."));
-    else fill(this.#rows, empty());
+    else fill(this.#rows, emptyState(...empty));
     this.#showPager(page, pages);
     /** @type {HTMLElement | null} */ (this.element.querySelector(`button[name="${focused}"]`))?.focus({
       preventScroll: true,

@@ -3,10 +3,19 @@
 import { navigate } from "../lib/address.js";
 import { watchRatings } from "../lib/live.js";
 import { muted } from "../parts/cells.js";
-import { BACKLINKS, DR, LINKS_OUT, PAGE, REF_DOMAINS, strengthColumn, UR } from "../parts/columns.js";
+import {
+  BACKLINKS,
+  DR,
+  fieldColumn,
+  LINKS_OUT,
+  PAGE,
+  REF_DOMAINS,
+  strengthColumn,
+  UR,
+} from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
 import { createForm, lines, listField } from "../parts/forms.js";
-import { emptyState, heading, sentence } from "../parts/notices.js";
+import { heading, sentence } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { h, patch } from "../shared/dom.js";
 import { integer, plural } from "../shared/format.js";
@@ -20,12 +29,7 @@ const MAX_URLS = 1000;
 
 /** @type {Column[]} */
 const COLUMNS = [
-  {
-    key: "position",
-    title: "#",
-    hint: "Its place in your list.",
-    cell: ({ position }) => muted(String(position)),
-  },
+  fieldColumn("position", "#", "Its place in your list.", (position) => muted(String(position))),
   {
     ...PAGE,
     cell: (row, rows) => (row.error ? h("span", "clip down", sentence(row.error)) : PAGE.cell(row, rows)),
@@ -65,7 +69,7 @@ export async function compare(/** @type {Context} */ context) {
     body: { urls },
     noun: "page",
     live: true,
-    empty: () => emptyState("Nothing to compare", "Paste some addresses above."),
+    empty: ["Nothing to compare", "Paste some addresses above."],
     columns: COLUMNS,
   });
   const figures = h("div", "stats row", summary([], urls.length));

@@ -3,7 +3,7 @@
 import { navigate } from "../lib/address.js";
 import { countColumn, DOMAIN, DR, strengthColumn } from "../parts/columns.js";
 import { addressField, createForm, lines, listField } from "../parts/forms.js";
-import { command, emptyState, errorState, heading } from "../parts/notices.js";
+import { command, errorState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";
 import { ApiError } from "../shared/client.js";
 import { h } from "../shared/dom.js";
@@ -49,12 +49,11 @@ const results = (context, site, competitors) =>
     path: "/v1/gap",
     body: { site, competitors },
     noun: "domain",
-    empty: () =>
-      emptyState(
-        "No gap that the index can see",
-        "It knows of no site that links to them and not to you. Import their backlinks to learn more.",
-        command("import", "their-backlinks.csv"),
-      ),
+    empty: [
+      "No gap that the index can see",
+      "It knows of no site that links to them and not to you. Import their backlinks to learn more.",
+      command("import", "their-backlinks.csv"),
+    ],
     columns: [
       DOMAIN,
       DR,

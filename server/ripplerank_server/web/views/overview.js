@@ -7,16 +7,15 @@ import { pageLink } from "../parts/cells.js";
 import { DOMAIN, DR, PAGE, PASSES, UR, urlColumn } from "../parts/columns.js";
 import { figure, pageParts, siteParts } from "../parts/figures.js";
 import { historyCard } from "../parts/history.js";
-import { card, command, emptyState, errorText } from "../parts/notices.js";
+import { card, crawlCommand, emptyState, errorText, notice } from "../parts/notices.js";
 import { tableOrText } from "../parts/table.js";
 import { h, patch } from "../shared/dom.js";
 import { count, ordinal, plural } from "../shared/format.js";
 import { createGauge, showGauge } from "../shared/gauge.js";
 import { restsOnBaseline } from "../shared/rating.js";
-import { absoluteUrl } from "../shared/text.js";
 import { GAIN } from "./opportunities.js";
-import { crawlNotice } from "./subject.js";
 
+/** @import { Query } from "../lib/address.js" */
 /** @import { Column } from "../parts/table.js" */
 /** @import { Child } from "../shared/dom.js" */
 /** @import { Subject } from "./subject.js" */
@@ -26,107 +25,63 @@ const PAUSE_MS = 2000;
 const SITE_MS = 10_000;
 const PREVIEW_ROWS = 5;
 const LOW_DR = 10;
+const LINKS = [urlColumn("source", "From"), UR, PASSES];
+const OPPORTUNITIES = [urlColumn("source", "Add a link on"), UR, GAIN];
 
 export async function pageOverview(/** @type {Subject} */ subject) {
   const { href, rating } = subject;
-  const overview = await api("/v1/overview", subject.query, subject);
-  const parts = h("div");
-  const draw = () => patch(parts, pageParts(overview.strength));
-  draw();
-  whenChanged(subject, async () => {
-    Object.assign(overview, await api("/v1/overview", subject.query, subject));
-    draw();
-  });
-
-  const ur = ratingCard(subject, "ur", () => [
-    overview.place
-      ? `${ordinal(overview.place)} of ${plural(overview.site.pages, "page")} on its site`
-      : "Not in the index",
-    figure("Backlinks", count(subject.rating.backlinks), "from other sites", href("/backlinks")),
-    figure(
-      "Ref. domains",
-      count(subject.rating.ref_domains),
-      "sites that pass it strength",
-      href("/domains"),
-    ),
-    figure("Internal links", count(subject.rating.internal_links), "from its own site", href("/internal")),
-    figure(
-      "Click depth",
-      String(overview.depth ?? "–"),
-      overview.depth === null ? "not reachable from home" : "from the home page",
-    ),
-  ]);
-  const site = (/** @type {string} */ tab) => viewHref(`/site${tab}`, { site: rating.domain });
-  const dr = ratingCard(subject, "dr", () => siteFigures(subject, overview, site));
+  const overview = await liveReport(subject, "/v1/overview");
+  const siteHref = (/** @type {string} */ tab) => viewHref(`/site${tab}`, { site: rating.domain });
+  const ratings = [
+    ratingCard(subject, "ur", () => pageFigures(subject, overview)),
+    ratingCard(subject, "dr", () => siteFigures(subject, overview, siteHref)),
+  ];
   subject.updates.addEventListener("change", () => {
     if (subject.rating.known !== rating.known || subject.rating.status !== rating.status) reload();
   });
   // A page with no UR gets no chart, since a line at zero would look like a rating.
-  if (subject.scores().ur.value === null) return h("div", "overview", ur, dr);
+  if (subject.scores().ur.value === null) return h("div", "overview", ratings);
 
-  const links = preview(
-    subject,
-    "/v1/backlinks",
-    { kind: "all" },
-    [urlColumn("source", "From"), UR, PASSES],
-    "Nothing links here yet",
-  );
-  const next = () =>
-    preview(
-      subject,
-      "/v1/opportunities",
-      {},
-      [urlColumn("source", "Add a link on"), UR, GAIN],
-      "No page is left to link from",
-    );
+  const parts = redrawn(subject, "", () => pageParts(overview.strength));
+  const links = preview(subject, "/v1/backlinks", LINKS, "Nothing links here yet", { kind: "all" });
+  const next =
+    rating.status === "live" &&
+    preview(subject, "/v1/opportunities", OPPORTUNITIES, "No page is left to link from");
   return h(
     "div",
     "overview",
-    ur,
-    dr,
+    ratings,
     historyCard(subject, overview),
     card("Why it has this UR", null, parts),
     card("Strongest links to it", seeAll(href(rating.backlinks ? "/backlinks" : "/internal")), links),
-    rating.status === "live" && card("Best links to add", seeAll(href("/opportunities")), next()),
+    next && card("Best links to add", seeAll(href("/opportunities")), next),
   );
 }
 
 export async function siteOverview(/** @type {Subject} */ subject) {
-  const { href, query } = subject;
-  const load = () =>
-    Promise.all([
-      api("/v1/overview", query, subject),
-      api("/v1/domains", { ...query, limit: PREVIEW_ROWS }, subject),
-    ]);
-  const [overview, referring] = await load();
+  const { href } = subject;
+  const [overview, referring] = await Promise.all([
+    liveReport(subject, "/v1/overview"),
+    liveReport(subject, "/v1/domains", { limit: PREVIEW_ROWS }),
+  ]);
   if (!overview.site.place) return unknownSite(subject);
-  const [notice, health, parts, domains] = [
-    h("div", "notices"),
-    h("div", "stats"),
-    h("div", "breakdown"),
-    h("div", "rows"),
-  ];
-  const draw = (/** @type {any} */ answer) => {
-    const unknown = "The index has no page of this site. Crawl it to rate its pages:";
-    patch(notice, !overview.site.pages && crawlNotice(unknown, subject.rating.url));
-    patch(health, healthFigures(subject, overview.site));
-    patch(parts, siteParts(answer), hasLowDr(subject.rating) && lowDrNote());
-    patch(domains, tableOrText([DOMAIN, DR, PASSES], answer.rows, "No other site links here yet"));
-  };
-  draw(referring);
-  whenChanged(subject, async () => {
-    const [fresh, answer] = await load();
-    Object.assign(overview, fresh);
-    draw(answer);
-  });
-
   // A crawl can change much of a site, and leave the one rating that is watched as it was.
   repeat(SITE_MS, subject.signal, async () => subject.updates.dispatchEvent(new Event("change")));
 
+  const noPages = "The index has no page of this site. Crawl it to rate its pages:";
   const home = overview.site.home && h("small", "home", pageLink(overview.site.home));
-  const pages = preview(subject, "/v1/top", {}, [PAGE, UR], "No pages yet");
+  const health = redrawn(subject, "stats", () => healthFigures(subject, overview.site));
+  const parts = redrawn(subject, "breakdown", () => [siteParts(referring), lowDrNote(subject.rating)]);
+  const pages = preview(subject, "/v1/top", [PAGE, UR], "No pages yet");
+  const domains = redrawn(subject, "rows", () =>
+    tableOrText([DOMAIN, DR, PASSES], referring.rows, "No other site links here yet"),
+  );
   return [
-    notice,
+    redrawn(
+      subject,
+      "notices",
+      () => !overview.site.pages && notice("", noPages, crawlCommand(subject.rating.url)),
+    ),
     h(
       "div",
       "overview",
@@ -146,16 +101,23 @@ function unknownSite(/** @type {Subject} */ subject) {
   });
   const advice =
     "Crawl it to rate its pages, and import a backlink export to rate the site. This view fills as they arrive.";
-  return h(
-    "section",
-    "card",
-    emptyState(
-      "The index knows nothing of this site",
-      advice,
-      command("crawl", absoluteUrl(subject.rating.url)),
-      h("a", { className: "button", href: "#/import" }, "Import a file"),
-    ),
-  );
+  const ways = [
+    crawlCommand(subject.rating.url),
+    h("a", { className: "button", href: "#/import" }, "Import a file"),
+  ];
+  return h("section", "card", emptyState("The index knows nothing of this site", advice, ways));
+}
+
+/** @type {(subject: Subject, overview: any) => [string, ...Child[]]} */
+function pageFigures({ rating, href }, { place, depth, site }) {
+  const reach = depth === null ? "not reachable from home" : "from the home page";
+  return [
+    place ? `${ordinal(place)} of ${plural(site.pages, "page")} on its site` : "Not in the index",
+    figure("Backlinks", count(rating.backlinks), "from other sites", href("/backlinks")),
+    figure("Ref. domains", count(rating.ref_domains), "sites that pass it strength", href("/domains")),
+    figure("Internal links", count(rating.internal_links), "from its own site", href("/internal")),
+    figure("Click depth", String(depth ?? "–"), reach),
+  ];
 }
 
 /** @type {(subject: Subject, overview: any, href: (tab: string) => string) => [string, ...Child[]]} */
@@ -207,13 +169,9 @@ function ratingCard(subject, name, describe) {
 
 /**
  * Show a report's first rows. The rest of the view does not wait for them.
- * @param {Subject} subject
- * @param {string} path
- * @param {Record<string, string>} query
- * @param {Column[]} columns
- * @param {string} empty
+ * @type {(subject: Subject, path: string, columns: Column[], empty: string, query?: Query) => HTMLElement}
  */
-function preview(subject, path, query, columns, empty) {
+function preview(subject, path, columns, empty, query) {
   const element = h("div", "rows", h("div", "waiting"));
   const load = async () => {
     const { rows } = await api(path, { ...subject.query, ...query, limit: PREVIEW_ROWS }, subject);
@@ -227,18 +185,34 @@ function preview(subject, path, query, columns, empty) {
 }
 
 /** A well-known site may have DR 0 in a small index, so a low DR gets an explanation. */
-const hasLowDr = (/** @type {Subject["rating"]} */ { dr, baseline }) => baseline === null && dr < LOW_DR;
-
-const lowDrNote = () =>
-  h(
-    "p",
-    "note muted",
-    "It counts only the links that this index has seen. ",
-    h("a", { href: "#/import" }, "Import backlinks or a ranking of domains"),
-    " for the rest.",
-  );
+function lowDrNote(/** @type {Subject["rating"]} */ { dr, baseline }) {
+  if (baseline !== null || dr >= LOW_DR) return null;
+  const link = h("a", { href: "#/import" }, "Import backlinks or a ranking of domains");
+  return h("p", "note muted", "It counts only the links that this index has seen. ", link, " for the rest.");
+}
 
 const seeAll = (/** @type {string} */ href) => h("a", { href }, "See all");
+
+/**
+ * Return a report's answer. The object is updated in place after each change of the subject.
+ * @type {(subject: Subject, path: string, query?: Query) => Promise<any>}
+ */
+async function liveReport(subject, path, query) {
+  const load = () => api(path, { ...subject.query, ...query }, subject);
+  const answer = await load();
+  whenChanged(subject, async () => Object.assign(answer, await load()));
+  return answer;
+}
+
+/**
+ * Make an element whose content is drawn again whenever a report has been reloaded.
+ * @type {(subject: Subject, className: string, content: () => Child) => HTMLElement}
+ */
+function redrawn({ updates }, className, content) {
+  const element = h("div", className, content());
+  updates.addEventListener("loaded", () => patch(element, content()));
+  return element;
+}
 
 /** Call `load` after each change, at most once in `PAUSE_MS`, and retry until it succeeds. */
 function whenChanged(/** @type {Subject} */ { updates, signal }, /** @type {() => Promise<void>} */ load) {

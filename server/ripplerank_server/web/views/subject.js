@@ -4,12 +4,14 @@ import { viewHref } from "../lib/address.js";
 import { api } from "../lib/api.js";
 import { watchRatings } from "../lib/live.js";
 import { chip, externalLink, pageLink, statusTag } from "../parts/cells.js";
-import { command, emptyState } from "../parts/notices.js";
+import { crawlCommand, emptyState, heading, notice } from "../parts/notices.js";
+import { reportTable } from "../parts/report.js";
 import { h, patch } from "../shared/dom.js";
 import { score, scores } from "../shared/rating.js";
-import { absoluteUrl, shortUrl } from "../shared/text.js";
+import { shortUrl } from "../shared/text.js";
 import { whatIfHref } from "./what-if.js";
 
+/** @import { Report } from "../parts/report.js" */
 /** @import { Context, View } from "../router.js" */
 /** @import { Child } from "../shared/dom.js" */
 /** @import { Rating } from "../shared/rating.js" */
@@ -26,6 +28,22 @@ import { whatIfHref } from "./what-if.js";
 
 /** @typedef {Context & About} Subject */
 /** @typedef {{ path: string, title: string, view: (subject: Subject) => Promise<Child> }} Tab */
+
+/**
+ * Make a tab that shows a report of the subject as a table, under its title and a `lead` sentence.
+ * @type {(path: string, title: string, describe: (subject: Subject) => Report & { lead: string }) => Tab}
+ */
+export const reportTab = (path, title, describe) => ({
+  path,
+  title,
+  async view(subject) {
+    const { lead, query, ...report } = describe(subject);
+    return [
+      heading(title, lead, "h2"),
+      await reportTable(subject, { ...report, query: { ...subject.query, ...query } }),
+    ];
+  },
+});
 
 /** @type {(scope: About["scope"], tabs: Tab[]) => [string, View][]} */
 export const subjectViews = (scope, tabs) =>
@@ -54,10 +72,10 @@ async function subjectView(context, scope, tabs, shown) {
     h("a", { href: subject.href(path), ariaCurrent: path === shown.path ? "page" : null }, title),
   );
   const content = await shown.view(subject);
-  const [header, notice] = [h("header", "subject"), h("div", "notices")];
+  const [header, notices] = [h("header", "subject"), h("div", "notices")];
   const draw = (/** @type {boolean} */ connected) => {
     patch(header, title(subject), liveRatings(subject, connected));
-    patch(notice, scope === "page" && pageNotice(subject.rating));
+    patch(notices, scope === "page" && pageNotice(subject.rating));
   };
   draw(true);
   watchRatings([name], context.signal, (ratings) => {
@@ -67,51 +85,31 @@ async function subjectView(context, scope, tabs, shown) {
     if (JSON.stringify(before) !== JSON.stringify(subject.rating))
       context.updates.dispatchEvent(new Event("change"));
   });
-  return [header, h("nav", { className: "tabs", ariaLabel: "Reports" }, links), notice, content];
+  return [header, h("nav", { className: "tabs", ariaLabel: "Reports" }, links), notices, content];
 }
 
 function title(/** @type {Subject} */ { scope, rating }) {
   const { url, domain } = rating;
-  const [name, above] =
+  const name = scope === "page" ? shortUrl(url) : domain;
+  const link = (/** @type {string} */ path, /** @type {string} */ text) =>
+    h("a", { href: viewHref(path, { site: domain }) }, text);
+  const above =
     scope === "page"
-      ? [shortUrl(url), ["A page of ", h("a", { href: viewHref("/site", { site: domain }) }, domain)]]
-      : [
-          domain,
-          [
-            "The whole site, with its subdomains · ",
-            h("a", { href: viewHref("/gap", { site: domain }) }, "Link gap"),
-          ],
-        ];
-  return h(
-    "div",
-    "name",
-    h("p", "muted", above),
-    h(
-      "div",
-      "address",
-      h("h1", { title: name }, name),
-      externalLink(url),
-      scope === "page" && statusTag(rating),
-    ),
-  );
+      ? ["A page of ", link("/site", domain)]
+      : ["The whole site, with its subdomains · ", link("/gap", "Link gap")];
+  const address = [h("h1", { title: name }, name), externalLink(url), scope === "page" && statusTag(rating)];
+  return h("div", "name", h("p", "muted", above), h("div", "address", address));
 }
 
 function liveRatings(/** @type {Subject} */ { scope, scores }, /** @type {boolean} */ connected) {
   const { ur, dr } = scores();
+  const pulse = connected
+    ? { className: "pulse", textContent: "Live", title: "The ratings change here as link events arrive" }
+    : { className: "pulse off", textContent: "Reconnecting", title: "These are the last ratings received" };
   return h(
     "div",
     "standing",
-    connected
-      ? h(
-          "span",
-          { className: "pulse", role: "status", title: "The ratings change here as link events arrive" },
-          "Live",
-        )
-      : h(
-          "span",
-          { className: "pulse off", role: "status", title: "These are the last ratings received" },
-          "Reconnecting",
-        ),
+    h("span", { ...pulse, role: "status" }),
     scope === "page" && h("span", "", "UR ", chip(ur.value)),
     h("span", "", "DR ", chip(dr.value)),
   );
@@ -119,22 +117,11 @@ function liveRatings(/** @type {Subject} */ { scope, scores }, /** @type {boolea
 
 function pageNotice(/** @type {Rating} */ { url, known, status, redirects_to }) {
   if (redirects_to)
-    return h(
-      "div",
-      "notice warn",
-      h("p", "", "This page redirects, and passes what it receives to"),
-      pageLink(redirects_to),
-    );
+    return notice("warn", "This page redirects, and passes what it receives to", pageLink(redirects_to));
   if (status === "gone") {
     const advice = h("a", { href: whatIfHref("redirect", url) }, "See what a redirect would reclaim.");
-    return h(
-      "div",
-      "notice warn",
-      h("p", "", "This page is deleted, so the links to it are broken. ", advice),
-    );
+    return notice("warn", ["This page is deleted, so the links to it are broken. ", advice]);
   }
-  return !known && crawlNotice("The index has no link to or from this page. Crawl its site to rate it:", url);
+  const unknown = "The index has no link to or from this page. Crawl its site to rate it:";
+  return !known && notice("", unknown, crawlCommand(url));
 }
-
-export const crawlNotice = (/** @type {string} */ text, /** @type {string} */ url) =>
-  h("div", "notice", h("p", "", text), command("crawl", absoluteUrl(url)));
