@@ -1,7 +1,7 @@
 // Outlines the page's links and labels them with their targets' ratings. Injecting it again turns it off.
 // Only links that come into view are outlined and looked up.
 
-/* global ask, button, chip, createPanel, h */
+/* global ask, chip, createPanel, h */
 
 void (async () => {
   const UNFOLLOWED = /(^|[\s,])(nofollow|ugc|sponsored)($|[\s,])/i;
@@ -26,14 +26,13 @@ void (async () => {
   const unfollowed = h("span", "key unfollowed");
   const legend = h("span", "note", "Labels: UR | DR");
   const status = h("span", "note");
-  const external = Object.assign(document.createElement("input"), { type: "checkbox", onchange: scan });
-  const bar = h("div", "bar", h("b", "brand", "Ripplerank"), followed, unfollowed, legend, status);
+  const external = h("input", { type: "checkbox", onchange: scan });
+  const bar = h("div", { className: "bar", role: "group", ariaLabel: "Links on this page" });
+  bar.append(h("b", "brand", "Ripplerank"), followed, unfollowed, legend, status);
   bar.append(
     h("label", "", external, "Other hosts only"),
-    button("Close", () => overlay.abort()),
+    h("button", { onclick: () => overlay.abort() }, "Close"),
   );
-  bar.role = "group";
-  bar.ariaLabel = "Links on this page";
   body.append(labels, bar);
   document.documentElement.append(host);
   // The top layer is above every z-index, and outside any transform of the page.

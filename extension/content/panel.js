@@ -2,7 +2,7 @@
 // be web-accessible, which lets any site detect the extension. This file may be injected twice, so it declares only
 // functions.
 
-/* exported ask, button, chip, createPanel, h */
+/* exported ask, chip, createPanel, h */
 
 /**
  * Send a message to the worker and return its reply. This never rejects.
@@ -18,25 +18,16 @@ async function ask(question) {
 }
 
 /**
- * Make an element with classes and children. Strings become text, never markup.
- * @param {string} tag
- * @param {string} className
+ * Make an element with DOM properties and children. Strings become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string | Partial<HTMLElementTagNameMap[Tag]>} properties A string stands for `className`.
  * @param {(Node | string)[]} children
  */
-function h(tag, className, ...children) {
+function h(tag, properties, ...children) {
   const element = document.createElement(tag);
-  element.className = className;
+  Object.assign(element, typeof properties === "string" ? { className: properties } : properties);
   element.append(...children);
-  return element;
-}
-
-/**
- * @param {string} label
- * @param {() => void} action
- */
-function button(label, action) {
-  const element = h("button", "", label);
-  element.addEventListener("click", action);
   return element;
 }
 
@@ -61,9 +52,8 @@ function chip(name, { text, band, colour }) {
 function createPanel(styles, className) {
   const host = document.createElement("ripplerank-panel");
   const body = h("div", className);
-  // Firefox exempts a style from the page's security policy only if its text was set in this way.
-  const style = Object.assign(document.createElement("style"), { textContent: styles });
-  host.attachShadow({ mode: "closed" }).append(style, body);
+  // Firefox exempts a style from the page's security policy only if its text was set through `textContent`.
+  host.attachShadow({ mode: "closed" }).append(h("style", { textContent: styles }), body);
   // A click inside a result opens that result, and a click on the panel must not.
   host.addEventListener("click", (event) => event.stopPropagation());
   return { host, body };

@@ -1,6 +1,6 @@
 // Shows ratings under each organic search result, and a summary above the list.
 
-/* global ask, button, chip, createPanel, findResults, h */
+/* global ask, chip, createPanel, findResults, h */
 
 (() => {
   /** @typedef {import("../worker/overlays.js").RatedResults} RatedResults */
@@ -60,8 +60,11 @@
     // The engine's own scripts may drop a panel at any time. Leaving the others alone keeps focus and hover.
     if (fresh || !panels.get(list)?.host.isConnected) {
       const content = report
-        ? [...describe(report.summary), button("Export CSV", () => download(report.csv))]
-        : [h("span", "note", `${problem?.title}. ${problem?.detail}`), button("Retry", refresh)];
+        ? [...describe(report.summary), h("button", { onclick: () => download(report.csv) }, "Export CSV")]
+        : [
+            h("span", "note", `${problem?.title}. ${problem?.detail}`),
+            h("button", { onclick: refresh }, "Retry"),
+          ];
       list.before(draw(list, "strip", [h("b", "brand", "Ripplerank"), ...content]));
     }
     for (const [index, box] of boxes.entries()) {
@@ -108,10 +111,8 @@
   function download(/** @type {string} */ csv) {
     const query = new URLSearchParams(location.search).get("q") ?? "";
     const words = query.slice(0, 60).match(/[\p{L}\p{N}]+/gu) ?? ["results"];
-    const link = document.createElement("a");
-    link.download = `ripplerank-${words.join("-")}.csv`;
-    link.href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
-    link.click();
-    URL.revokeObjectURL(link.href);
+    const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+    h("a", { href, download: `ripplerank-${words.join("-")}.csv` }).click();
+    URL.revokeObjectURL(href);
   }
 })();

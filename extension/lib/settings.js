@@ -2,21 +2,18 @@
 
 import { isPrivateHost } from "./privacy.js";
 
-/**
- * @typedef {object} Settings
- * @property {string} server The server's address, with no final slash.
- * @property {string} token The read token, or "".
- * @property {string[]} ignored Host names. Each stands for its subdomains too.
- * @property {boolean} privateHosts Whether to look up pages on local and private-network hosts.
- * @property {boolean} overlay Whether to rate search results.
- */
+/** @typedef {typeof DEFAULTS} Settings */
 
-/** @type {Settings} */
 export const DEFAULTS = {
+  /** The server's address, with no final slash. */
   server: "http://127.0.0.1:8714",
+  /** The read token, or "". */
   token: "",
+  /** @type {string[]} Host names. Each stands for its subdomains too. */
   ignored: [],
+  /** Whether to look up pages on local and private-network hosts. */
   privateHosts: false,
+  /** Whether to rate search results. */
   overlay: true,
 };
 

@@ -17,18 +17,6 @@ import { destination } from "./wrappers.js";
 /** @typedef {{ rows: Row[], summary: Row, csv: string }} RatedResults */
 
 const STATUS_NOTES = { live: "", redirect: "Redirects", gone: "Deleted" };
-const CSV_HEADER = [
-  "position",
-  "title",
-  "url",
-  "domain",
-  "ur",
-  "dr",
-  "backlinks",
-  "ref_domains",
-  "site_ref_domains",
-  "note",
-];
 
 /**
  * A finding is what is known of one address. `page` holds its rating if it has a UR, and `site` if it has a DR.
@@ -37,7 +25,7 @@ const CSV_HEADER = [
 
 /**
  * @param {Settings} settings
- * @param {Result[]} results
+ * @param {Result[]} results At least one.
  * @returns {Promise<RatedResults>}
  */
 export async function rateResults(settings, results) {
@@ -49,11 +37,20 @@ export async function rateResults(settings, results) {
     if (exact) return { ...finding, url: finding.url ?? address };
     return { domain: finding.domain, site: finding.site, note: "Address hidden by the search engine" };
   });
-  const table = findings.map(({ url, domain, page, site, note }, index) => [
-    ...[index + 1, results[index].title, url, domain, page?.ur, site?.dr],
-    ...[page?.backlinks, page?.ref_domains, site?.site_ref_domains, note],
-  ]);
-  return { rows: findings.map(describe), summary: summarise(findings), csv: toCsv([CSV_HEADER, ...table]) };
+  const table = findings.map(({ url, domain, page, site, note }, index) => ({
+    position: index + 1,
+    title: results[index].title,
+    url,
+    domain,
+    ur: page?.ur,
+    dr: site?.dr,
+    backlinks: page?.backlinks,
+    ref_domains: page?.ref_domains,
+    site_ref_domains: site?.site_ref_domains,
+    note,
+  }));
+  const csv = toCsv([Object.keys(table[0]), ...table.map(Object.values)]);
+  return { rows: findings.map(describe), summary: summarise(findings), csv };
 }
 
 /**

@@ -3,20 +3,17 @@
 // This matches a whole host name before a path, a breadcrumb or the end, but not "1.2K views" or a truncated name.
 const DISPLAYED_SITE = /^(?:https?:\/\/)?((?:[\p{L}\p{N}-]+\.)+(?:\p{L}{2,}|xn--[a-z\d-]+))(?:\s*›|\/|$)/u;
 
-/** Each entry matches one engine's redirect, and reads the target from its query. */
+/**
+ * Each entry matches one engine's redirect, and reads the target from its query.
+ * @type {{ at: RegExp, target: (query: URLSearchParams) => string | null }[]}
+ */
 const WRAPPERS = [
-  {
-    at: /^www\.google\.[a-z.]+\/(url|goto)$/,
-    target: (/** @type {URLSearchParams} */ query) => query.get("url") || query.get("q"),
-  },
+  { at: /^www\.google\.[a-z.]+\/(url|goto)$/, target: (query) => query.get("url") || query.get("q") },
   {
     at: /^[a-z]+\.bing\.com\/ck\/a$/,
-    target: (/** @type {URLSearchParams} */ query) => fromBase64(query.get("u")?.slice("a1".length) ?? ""),
+    target: (query) => fromBase64(query.get("u")?.slice("a1".length) ?? ""),
   },
-  {
-    at: /^(html\.)?duckduckgo\.com\/l\/$/,
-    target: (/** @type {URLSearchParams} */ query) => query.get("uddg"),
-  },
+  { at: /^(html\.)?duckduckgo\.com\/l\/$/, target: (query) => query.get("uddg") },
 ];
 
 /**
