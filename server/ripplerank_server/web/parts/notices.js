@@ -1,4 +1,4 @@
-// Builds cards, notices, empty states, error messages and commands to copy.
+// Builds cards, notices, lists, empty states, error messages and commands to copy.
 
 import { SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
@@ -22,6 +22,9 @@ export const emptyState = (title, advice, ...more) =>
 
 /** @type {(tone: "" | "good" | "warn", text: Child, ...more: Child[]) => HTMLElement} */
 export const notice = (tone, text, ...more) => h("div", `notice ${tone}`, h("p", "", text), more);
+
+/** @type {(tag: "ol" | "ul", className: string, items: Child[]) => HTMLElement} */
+export const list = (tag, className, items) => h(tag, className, ...items.map((item) => h("li", "", item)));
 
 /** Show one of the server's messages as a sentence, with the parts in backticks as code. */
 export function sentence(/** @type {string} */ message) {

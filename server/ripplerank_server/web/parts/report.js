@@ -36,138 +36,99 @@ const PAGE_ROWS = 50;
  * @param {Report} report
  */
 export async function reportTable(context, report) {
-  const view = new ReportTable(context, report);
-  await view.load();
-  return view.element;
-}
+  const { path, body, columns, noun, filters = [] } = report;
+  const names = ["sort", "order", "page", ...filters.map(({ name }) => name)];
+  const state = Object.fromEntries(names.map((name) => [name, context.params.get(name) ?? ""]));
+  const query = () => ({ ...report.query, ...state, page: "" });
+  let latest = new AbortController();
 
-class ReportTable {
-  #signal;
-  #report;
-  /** @type {Record<string, string>} */
-  #state;
-  #request = new AbortController();
-  #summary = h("div", "summary");
-  #total = h("p", { className: "total muted", role: "status" });
-  #refresh = h("button", { className: "button small fresh", hidden: true, onclick: () => this.#change({}) });
-  #export = exportButton(() => ({ ...this.#report, query: this.#query() }), this.#total);
-  #rows = h("div", "rows");
-  #pager = h("nav", { className: "pager", ariaLabel: "Pages of the table" });
-
-  /**
-   * @param {Context} context
-   * @param {Report} report
-   */
-  constructor({ params, signal, updates }, report) {
-    this.#signal = signal;
-    this.#report = report;
-    const { filters = [], columns } = report;
-    const names = ["sort", "order", "page", ...filters.map(({ name }) => name)];
-    this.#state = Object.fromEntries(names.map((name) => [name, params.get(name) ?? ""]));
-    const controls = filters.map(({ name, control }) =>
-      control(this.#state[name], (value) => this.#change({ [name]: value, page: "" })),
-    );
-    // Rows that keep moving are hard to read, so the user chooses when to refresh them.
-    this.#refresh.textContent = "Changed since · Refresh";
-    updates.addEventListener("change", () => (this.#refresh.hidden = false));
-    const toolbar = h("div", "toolbar", controls, this.#total, this.#refresh, this.#export);
-    const footer = h("footer", "", legend(columns), this.#pager);
-    this.element = h("div", "report", this.#summary, h("section", "card flush", toolbar, this.#rows, footer));
-  }
+  const controls = filters.map(({ name, control }) =>
+    control(state[name], (value) => change({ [name]: value, page: "" })),
+  );
+  const total = h("p", { className: "total muted", role: "status" });
+  // Rows that keep moving are hard to read, so the user chooses when to refresh them.
+  const refresh = h("button", { className: "button small fresh", hidden: true }, "Changed since · Refresh");
+  refresh.onclick = () => change({});
+  context.updates.addEventListener("change", () => (refresh.hidden = false));
+  const save = exportButton(() => ({ path, body, query: query() }), total);
+  const toolbar = h("div", "toolbar", controls, total, refresh, save);
+  const [summary, rows] = [h("div", "summary"), h("div", "rows")];
+  const pager = h("nav", { className: "pager", ariaLabel: "Pages of the table" });
+  const footer = h("footer", "", legend(columns), pager);
+  const element = h("div", "report", summary, h("section", "card flush", toolbar, rows, footer));
+  await load();
+  return element;
 
   /** @returns {Promise<void>} */
-  async load() {
-    this.#request.abort();
-    this.#request = new AbortController();
-    const signal = AbortSignal.any([this.#signal, this.#request.signal]);
-    const { path, body, summary, noun, empty, filters = [] } = this.#report;
-    const page = Math.max(1, parseInt(this.#state.page) || 1);
-    const query = { ...this.#query(), limit: PAGE_ROWS, offset: (page - 1) * PAGE_ROWS };
-    const answer = await api(path, query, { body, signal });
+  async function load() {
+    latest.abort();
+    latest = new AbortController();
+    const signal = AbortSignal.any([context.signal, latest.signal]);
+    const page = Math.max(1, parseInt(state.page) || 1);
+    const slice = { limit: PAGE_ROWS, offset: (page - 1) * PAGE_ROWS };
+    const answer = await api(path, { ...query(), ...slice }, { body, signal });
     const pages = Math.max(1, Math.ceil(answer.total / PAGE_ROWS));
-    if (page > pages) return this.#change({ page: String(pages) });
+    if (page > pages) return change({ page: String(pages) });
 
-    const focused = this.element.querySelector("button[name]:focus")?.getAttribute("name");
-    fill(this.#summary, summary?.(answer));
-    fill(this.#total, plural(answer.total, noun));
-    this.#refresh.hidden = true;
-    this.#export.disabled = !answer.total;
-    if (answer.total) this.#showRows(answer, signal);
-    else if (filters.some(({ name }) => this.#state[name]))
-      fill(this.#rows, emptyState(`No ${noun}s match`, "Try a wider filter."));
-    else fill(this.#rows, emptyState(...empty));
-    this.#showPager(page, pages);
-    /** @type {HTMLElement | null} */ (this.element.querySelector(`button[name="${focused}"]`))?.focus({
-      preventScroll: true,
-    });
+    const focused = element.querySelector("button[name]:focus")?.getAttribute("name");
+    fill(summary, report.summary?.(answer));
+    fill(total, plural(answer.total, noun));
+    refresh.hidden = true;
+    save.disabled = !answer.total;
+    if (answer.total) fill(rows, sortableTable(report, answer, signal, change));
+    else if (filters.some(({ name }) => state[name]))
+      fill(rows, emptyState(`No ${noun}s match`, "Try a wider filter."));
+    else fill(rows, emptyState(...report.empty));
+    fill(pager, pages > 1 && pagerButtons(page, pages, turnTo));
+    const button = element.querySelector(`button[name="${focused}"]`);
+    if (button instanceof HTMLElement) button.focus({ preventScroll: true });
   }
 
-  #query() {
-    return { ...this.#report.query, ...this.#state, page: "" };
-  }
-
-  async #change(/** @type {Record<string, string>} */ changes) {
-    if (this.#signal.aborted) return;
+  async function change(/** @type {Record<string, string>} */ changes) {
+    if (context.signal.aborted) return;
     updateQuery(changes);
-    Object.assign(this.#state, changes);
-    this.#rows.ariaBusy = "true";
+    Object.assign(state, changes);
+    rows.ariaBusy = "true";
     try {
-      await this.load();
+      await load();
     } catch (error) {
       if (error instanceof DOMException && error.name === "AbortError") return;
-      fill(
-        this.#rows,
-        errorState(error, () => this.#change({})),
-      );
-      for (const stale of [this.#summary, this.#total, this.#pager]) fill(stale);
+      rows.replaceChildren(errorState(error, () => change({})));
+      for (const stale of [summary, total, pager]) fill(stale);
     }
-    this.#rows.ariaBusy = null;
+    rows.ariaBusy = null;
   }
 
-  #showRows(/** @type {any} */ answer, /** @type {AbortSignal} */ signal) {
-    const { columns, live } = this.#report;
-    const choose = (/** @type {string} */ sort) =>
-      this.#change({
-        sort,
-        order: sort === answer.sort && answer.order === "desc" ? "asc" : "desc",
-        page: "",
-      });
-    /** @type {{ url: string }[]} */
-    const rows = answer.rows;
-    const element = table(columns, rows, { ...answer, choose });
-    fill(this.#rows, element);
-    if (!live) return;
-    watchRatings(
-      rows.map(({ url }) => url),
-      signal,
-      (ratings) => {
-        for (const row of rows) Object.assign(row, ratings.get(row.url));
-        patch(element.tBodies[0], tableRows(columns, rows));
-      },
-    );
+  async function turnTo(/** @type {number} */ page) {
+    await change({ page: page > 1 ? String(page) : "" });
+    if (element.getBoundingClientRect().top < 0) total.scrollIntoView({ block: "start" });
   }
+}
 
-  #showPager(/** @type {number} */ page, /** @type {number} */ pages) {
-    const step = (/** @type {string} */ name, /** @type {number} */ to) => {
-      const possible = to !== page && to >= 1 && to <= pages;
-      const onclick = async () => {
-        if (!possible) return;
-        await this.#change({ page: to > 1 ? String(to) : "" });
-        if (this.element.getBoundingClientRect().top < 0) this.#total.scrollIntoView({ block: "start" });
-      };
-      // The `disabled` attribute would make the button lose the keyboard's focus.
-      return h("button", { name, className: "button small", ariaDisabled: String(!possible), onclick }, name);
-    };
-    const place = h("span", "muted", `Page ${integer(page)} of ${integer(pages)}`);
-    fill(
-      this.#pager,
-      pages > 1 && [
-        step("First", 1),
-        step("Previous", page - 1),
-        place,
-        step("Next", page + 1),
-        step("Last", pages),
-      ],
-    );
-  }
+/** @type {(report: Report, answer: any, signal: AbortSignal, change: (state: Record<string, string>) => void) => Child} */
+function sortableTable({ columns, live }, answer, signal, change) {
+  const choose = (/** @type {string} */ sort) =>
+    change({ sort, order: sort === answer.sort && answer.order === "desc" ? "asc" : "desc", page: "" });
+  /** @type {{ url: string }[]} */
+  const rows = answer.rows;
+  const element = table(columns, rows, { ...answer, choose });
+  if (!live) return element;
+  const urls = rows.map(({ url }) => url);
+  watchRatings(urls, signal, (ratings) => {
+    for (const row of rows) Object.assign(row, ratings.get(row.url));
+    patch(element.tBodies[0], tableRows(columns, rows));
+  });
+  return element;
+}
+
+/** @type {(page: number, pages: number, turnTo: (page: number) => void) => Child} */
+function pagerButtons(page, pages, turnTo) {
+  const step = (/** @type {string} */ name, /** @type {number} */ to) => {
+    const possible = to !== page && to >= 1 && to <= pages;
+    const onclick = () => possible && turnTo(to);
+    // The `disabled` attribute would make the button lose the keyboard's focus.
+    return h("button", { name, className: "button small", ariaDisabled: String(!possible), onclick }, name);
+  };
+  const place = h("span", "muted", `Page ${integer(page)} of ${integer(pages)}`);
+  return [step("First", 1), step("Previous", page - 1), place, step("Next", page + 1), step("Last", pages)];
 }

@@ -27,27 +27,20 @@ import { h } from "../shared/dom.js";
  * @param {Sorting} [sorting]
  */
 export function table(columns, rows, sorting) {
-  const head = h(
-    "tr",
-    "",
-    columns.map((column) => header(column, sorting)),
-  );
-  return h("table", "", h("thead", "", head), h("tbody", "", tableRows(columns, rows)));
+  const headers = columns.map((column) => header(column, sorting));
+  return h("table", "", h("thead", "", h("tr", "", headers)), h("tbody", "", tableRows(columns, rows)));
 }
 
 /** @type {(columns: Column[], rows: object[]) => HTMLElement[]} */
 export const tableRows = (columns, rows) =>
-  rows.map((row) =>
-    h(
-      "tr",
-      "",
-      columns.map(({ title, kind, cell }) => {
-        const element = h("td", kind ?? "figure", cell(row, rows));
-        element.dataset.title = title;
-        return element;
-      }),
-    ),
-  );
+  rows.map((row) => {
+    const cells = columns.map(({ title, kind, cell }) => {
+      const element = h("td", kind ?? "figure", cell(row, rows));
+      element.dataset.title = title;
+      return element;
+    });
+    return h("tr", "", cells);
+  });
 
 /** @type {(column: Column, sorting?: Sorting) => HTMLElement} */
 function header({ title, key, hint, kind }, sorting) {

@@ -3,7 +3,7 @@
 import { SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
 import { icon } from "../parts/icons.js";
-import { card } from "../parts/notices.js";
+import { card, list } from "../parts/notices.js";
 import { h } from "../shared/dom.js";
 
 /** @import { Child } from "../shared/dom.js" */
@@ -14,22 +14,15 @@ const code = (/** @type {string} */ text) => h("code", "", text);
 const bold = (/** @type {string} */ text) => h("b", "", text);
 
 /** @type {(name: string, file: string, steps: Child[]) => HTMLElement} */
-const browser = (name, file, steps) =>
-  h(
+function browser(name, file, steps) {
+  const link = { className: "button", href: `extension/${file}.zip`, download: "" };
+  return h(
     "div",
     "browser",
-    h(
-      "a",
-      { className: "button", href: `extension/${file}.zip`, download: "" },
-      icon("download"),
-      `Download for ${name}`,
-    ),
-    h(
-      "ol",
-      "steps",
-      steps.map((step) => h("li", "", step)),
-    ),
+    h("a", link, icon("download"), `Download for ${name}`),
+    list("ol", "steps", steps),
   );
+}
 
 export function extensionCard() {
   const setting = token()

@@ -2,9 +2,10 @@
 
 import { api } from "../lib/api.js";
 import { repeat } from "../lib/live.js";
+import { primaryLink } from "../parts/cells.js";
 import { DOMAIN, DR } from "../parts/columns.js";
 import { figure } from "../parts/figures.js";
-import { card, heading } from "../parts/notices.js";
+import { card, heading, notice } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 import { h, patch } from "../shared/dom.js";
 import { integer, plural } from "../shared/format.js";
@@ -25,26 +26,30 @@ const TOOLS = [
 ];
 
 export async function home(/** @type {Context} */ context) {
-  const status = await api("/v1/status", {}, context);
-  const sites = () => api("/v1/sites", { limit: 8, sort: "pages" }, context);
-  if (status.loaded && !status.sites) return emptyIndex(context, status);
+  const loadStatus = () => api("/v1/status", {}, context);
+  const status = await loadStatus();
+  const notices = h("div", "notices", statusWarning(status));
+  if (status.loaded && !status.sites) {
+    repeat(STATUS_MS, context.signal, async () => {
+      const now = await loadStatus();
+      patch(notices, statusWarning(now), now.sites > 0 && firstSites(now));
+    });
+    const lead =
+      "It rates pages and sites by their links, and starts with none. Give it some in any of these ways.";
+    return [heading("Welcome to Ripplerank", lead), notices, importCards(context, status), extensionCard()];
+  }
 
-  const [figures, notice, rows] = [
-    h("div", "stats row large"),
-    h("div", "notices"),
-    h("div", "rows", h("div", "waiting")),
-  ];
-  const showStatus = (/** @type {any} */ now) => {
-    patch(figures, counts(now));
-    patch(notice, statusWarning(now));
+  const figures = h("div", "stats row large", counts(status));
+  repeat(STATUS_MS, context.signal, async () => {
+    const now = await loadStatus().catch(() => null);
+    if (now) patch(figures, counts(now));
+    patch(notices, statusWarning(now));
+  });
+  const rows = h("div", "rows", h("div", "waiting"));
+  const showSites = async () => {
+    const sites = await api("/v1/sites", { limit: 8, sort: "pages" }, context);
+    patch(rows, table([DOMAIN, DR, PAGES], sites.rows));
   };
-  const showSites = async () => patch(rows, table([DOMAIN, DR, PAGES], (await sites()).rows));
-  showStatus(status);
-  repeat(STATUS_MS, context.signal, () =>
-    api("/v1/status", {}, context).then(showStatus, () =>
-      patch(notice, warning("The server does not answer. These are the last figures received.")),
-    ),
-  );
   showSites().catch(() => {});
   repeat(SITES_MS, context.signal, showSites);
 
@@ -56,7 +61,7 @@ export async function home(/** @type {Context} */ context) {
       "See why a page has its rating",
       "Search for a domain or a page to see its links, what changed, and which link to add next.",
     ),
-    notice,
+    notices,
     h("section", { className: "card", ariaLabel: "The index" }, figures),
     h(
       "div",
@@ -82,40 +87,24 @@ function counts(/** @type {any} */ status) {
   ];
 }
 
-const warning = (/** @type {string} */ text) =>
-  h("div", { className: "notice warn", role: "status" }, h("p", "", text));
+/** @type {typeof notice} */
+const statusNotice = (...content) => Object.assign(notice(...content), { role: "status" });
+const warning = (/** @type {string} */ text) => statusNotice("warn", text);
 
-function statusWarning(/** @type {any} */ { loaded, ready, topic, broker_connected, lag }) {
+function statusWarning(/** @type {any} */ status) {
+  if (!status) return warning("The server does not answer. These are the last figures received.");
+  const { loaded, ready, topic, broker_connected, lag } = status;
   if (!loaded) return warning("The server is still loading its links. Reports follow once that is done.");
   if (broker_connected === false)
     return warning(`Kafka is unreachable, so the ratings are not changing. The topic is “${topic}”.`);
   return !ready && warning(`Catching up with the topic “${topic}”: ${plural(lag, "message")} to go.`);
 }
 
-/** @type {(context: Context, status: any) => import("../shared/dom.js").Child} */
-function emptyIndex(context, status) {
-  const notice = h("div", "notices", statusWarning(status));
-  repeat(STATUS_MS, context.signal, async () => {
-    const now = await api("/v1/status", {}, context);
-    const held = h(
-      "p",
-      "",
-      `The index now holds ${plural(now.sites, "site")}, ${plural(now.pages, "page")} and ${plural(now.links, "link")}.`,
-    );
-    const explore = h("a", { className: "button primary", href: "#/sites?sort=pages" }, "Explore them");
-    patch(
-      notice,
-      statusWarning(now),
-      now.sites > 0 && h("div", { className: "notice good", role: "status" }, held, explore),
-    );
-  });
-  return [
-    heading(
-      "Welcome to Ripplerank",
-      "It rates pages and sites by their links, and starts with none. Give it some in any of these ways.",
-    ),
-    notice,
-    importCards(context, status),
-    extensionCard(),
-  ];
+function firstSites(/** @type {any} */ { sites, pages, links }) {
+  const held = `${plural(sites, "site")}, ${plural(pages, "page")} and ${plural(links, "link")}`;
+  return statusNotice(
+    "good",
+    `The index now holds ${held}.`,
+    primaryLink("Explore them", "#/sites?sort=pages"),
+  );
 }

@@ -2,7 +2,7 @@
 
 import { api, SERVER } from "../lib/api.js";
 import { token } from "../lib/token.js";
-import { card, command, copyable, heading } from "../parts/notices.js";
+import { card, copyable, crawlCommand, heading } from "../parts/notices.js";
 import { h } from "../shared/dom.js";
 import { shellCommand } from "../shared/text.js";
 import { dropZone } from "./upload.js";
@@ -25,20 +25,10 @@ export function importCards(
   const stream = topic
     ? `Produce JSON events to the Kafka topic “${topic}”, or post them.`
     : "Post JSON events, or serve with --kafka to follow a topic.";
-  return h(
-    "div",
-    "pair lead",
-    card("Import a file", null, dropZone(signal)),
-    h(
-      "div",
-      "report",
-      card(
-        "Crawl a site",
-        null,
-        h("p", "muted", "Finds its pages, links, redirects and dead ends."),
-        command("crawl", "https://your-site.example"),
-      ),
-      card("Stream events", null, h("p", "muted", stream), copyable(post)),
-    ),
-  );
+  const crawl = "Finds its pages, links, redirects and dead ends.";
+  const commands = [
+    card("Crawl a site", null, h("p", "muted", crawl), crawlCommand("your-site.example")),
+    card("Stream events", null, h("p", "muted", stream), copyable(post)),
+  ];
+  return h("div", "pair lead", card("Import a file", null, dropZone(signal)), h("div", "report", commands));
 }

@@ -3,6 +3,7 @@
 import { reload } from "../lib/address.js";
 import { forgetToken, saveToken, token } from "../lib/token.js";
 import { createForm } from "../parts/forms.js";
+import { sentence } from "../parts/notices.js";
 import { h } from "../shared/dom.js";
 
 /** Make a field for a token. It takes only ASCII, as a header does. */
@@ -25,9 +26,7 @@ export function signIn() {
     h(
       "p",
       "muted",
-      "Enter the one that it was given as ",
-      h("code", "", "--read-token"),
-      ". Whoever runs the server has it.",
+      sentence("Enter the one that it was given as `--read-token`. Whoever runs the server has it."),
     ),
     h("label", "field", "Read token", field),
     refused && h("p", { className: "down", role: "alert" }, "That token is not this server’s."),

@@ -103,13 +103,13 @@ function title(/** @type {Subject} */ { scope, rating }) {
 
 function liveRatings(/** @type {Subject} */ { scope, scores }, /** @type {boolean} */ connected) {
   const { ur, dr } = scores();
-  const pulse = connected
-    ? { className: "pulse", textContent: "Live", title: "The ratings change here as link events arrive" }
-    : { className: "pulse off", textContent: "Reconnecting", title: "These are the last ratings received" };
+  const [className, text, title] = connected
+    ? ["pulse", "Live", "The ratings change here as link events arrive"]
+    : ["pulse off", "Reconnecting", "These are the last ratings received"];
   return h(
     "div",
     "standing",
-    h("span", { ...pulse, role: "status" }),
+    h("span", { className, title, role: "status" }, text),
     scope === "page" && h("span", "", "UR ", chip(ur.value)),
     h("span", "", "DR ", chip(dr.value)),
   );

@@ -3,13 +3,14 @@
 import { api } from "../lib/api.js";
 import { addressField, createForm } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { command, errorText, sentence } from "../parts/notices.js";
+import { command, errorText, list, sentence } from "../parts/notices.js";
 import { ApiError } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
 import { integer, plural } from "../shared/format.js";
 import { tokenField } from "./sign-in.js";
 
 /** @import { Child } from "../shared/dom.js" */
+/** @typedef {HTMLInputElement | HTMLSelectElement} Field */
 
 const MAX_MIB = 32;
 const MAX_REJECTS_SHOWN = 5;
@@ -86,28 +87,19 @@ async function upload(file, notice, access, options) {
   show("busy", h("p", "", "Importing…"), h("progress"));
   try {
     const report = await api("/v1/import", options, { body: file, ...access });
-    if (report.error)
-      show(
-        /--(target|dates)/.test(report.error) ? "warn" : "bad",
-        errorContent(report.error, file, retry),
-        summary(report),
-      );
+    const tone = /--(target|dates)/.test(report.error) ? "warn" : "bad";
+    if (report.error) show(tone, errorContent(report.error, file, retry), summary(report));
     else show("good", summary(report), h("a", { href: "#/sites?sort=pages" }, "See the sites"));
   } catch (error) {
     if (!(error instanceof ApiError && [401, 403].includes(error.status)))
       return show("bad", h("p", "", errorText(error)));
     const field = tokenField();
-    const message = access.token
-      ? "That is not the write token."
-      : "Importing needs the server’s write token.";
-    show(
-      "warn",
-      h("p", "", message),
-      question("Write token", field, () => {
-        access.token = field.value.trim();
-        void retry();
-      }),
-    );
+    const why = access.token ? "That is not the write token." : "Importing needs the server’s write token.";
+    const form = question(why, "Write token", field, (token) => {
+      access.token = token.trim();
+      void retry();
+    });
+    show("warn", form);
     field.focus();
   }
 }
@@ -120,29 +112,21 @@ function errorContent(
 ) {
   if (error.includes("--target")) {
     const field = addressField({ required: true, placeholder: "example.com/a-page" });
-    return [
-      h("p", "", "This file does not say which page its links lead to."),
-      question("They link to", field, () => retry({ target: field.value })),
-    ];
+    const why = "This file does not say which page its links lead to.";
+    return question(why, "They link to", field, (target) => retry({ target }));
   }
   if (error.includes("--dates")) {
-    const field = h(
-      "select",
-      "",
-      h("option", { value: "day-first" }, "3 April"),
-      h("option", { value: "month-first" }, "March 4"),
-    );
-    return [
-      h("p", "", "Its dates can be read in two ways."),
-      question("03/04 means", field, () => retry({ dates: field.value })),
-    ];
+    const field = h("select", "", new Option("3 April", "day-first"), new Option("March 4", "month-first"));
+    return question("Its dates can be read in two ways.", "03/04 means", field, (dates) => retry({ dates }));
   }
   return [h("p", "", sentence(error)), / --\w/.test(error) && command("import", `./${file.name}`)];
 }
 
-/** @type {(label: string, field: HTMLElement, submit: () => void) => HTMLElement} */
-const question = (label, field, submit) =>
-  createForm("buttons", submit, h("label", "inline", label, field), h("button", "button primary", "Import"));
+/** @type {(why: string, label: string, field: Field, answer: (value: string) => void) => Child} */
+function question(why, label, field, answer) {
+  const controls = [h("label", "inline", label, field), h("button", "button primary", "Import")];
+  return [h("p", "", why), createForm("buttons", () => answer(field.value), controls)];
+}
 
 function summary(/** @type {any} */ report) {
   const counts = Object.entries(COUNTS).filter(
@@ -158,26 +142,16 @@ function summary(/** @type {any} */ report) {
     ...report.rejects
       .slice(0, MAX_REJECTS_SHOWN)
       .map((/** @type {any} */ { line, error }) => `Rejected ${report.unit} ${integer(line)}: ${error}`),
-    ...(report.links_lacking
-      ? [`Kept ${plural(report.links_lacking, "known link")} that it does not list`]
-      : []),
-    ...(report.doubt ? [`It may be incomplete: ${report.doubt}`] : []),
+    report.links_lacking && `Kept ${plural(report.links_lacking, "known link")} that it does not list`,
+    report.doubt && `It may be incomplete: ${report.doubt}`,
     ...report.notes,
-  ];
+  ].filter(Boolean);
+  const tally = counts.map(([name, [one, many]]) =>
+    h("span", "", h("b", "", integer(report[name])), ` ${report[name] === 1 ? one : many}`),
+  );
   return [
     h("p", "muted", `Read as ${report.format}: ${plural(report.read, report.unit)}`),
-    h(
-      "p",
-      "tally",
-      counts.map(([name, [one, many]]) =>
-        h("span", "", h("b", "", integer(report[name])), ` ${report[name] === 1 ? one : many}`),
-      ),
-    ),
-    remarks.length > 0 &&
-      h(
-        "ul",
-        "muted",
-        remarks.map((remark) => h("li", "", sentence(remark))),
-      ),
+    h("p", "tally", tally),
+    remarks.length > 0 && list("ul", "muted", remarks.map(sentence)),
   ];
 }

@@ -34,13 +34,9 @@ export function outcome({ pages, winners, losers, sites, moved_pages, moved_site
       ? `This would move the UR of ${plural(moved_pages, "page")} and the DR of ${plural(moved_sites, "site")}.`
       : "No rating would move by a tenth of a point.";
   const status = h("p", "", verdict);
+  const save = exportButton(() => ({ path: "/v1/what-if", body }), status);
   return [
-    h(
-      "div",
-      "verdict",
-      status,
-      exportButton(() => ({ path: "/v1/what-if", body }), status),
-    ),
+    h("div", "verdict", status, save),
     group("The pages you named", PAGES, pages, "None"),
     h(
       "div",

@@ -11,14 +11,11 @@ import { outcome } from "./what-if-outcome.js";
 
 /** @import { Context } from "../router.js" */
 
+const LINK = { source: "On the page", target: "To the page" };
 /** Each kind of change has a name, an event type, and the event's fields with their labels. */
 const KINDS = {
-  add: { name: "Add a link", type: "link_added", fields: { source: "On the page", target: "To the page" } },
-  remove: {
-    name: "Remove a link",
-    type: "link_removed",
-    fields: { source: "On the page", target: "To the page" },
-  },
+  add: { name: "Add a link", type: "link_added", fields: LINK },
+  remove: { name: "Remove a link", type: "link_removed", fields: LINK },
   redirect: {
     name: "Redirect a page",
     type: "page_redirected",
@@ -44,25 +41,16 @@ export async function whatIf(/** @type {Context} */ context) {
       .map((text) => text.split(" "))
       .filter(([kind]) => Object.hasOwn(KINDS, kind))
   );
-  /** @type {Map<Element, () => Change>} */
-  const readers = new Map();
-  const list = h("ol", "changes");
+  const list = h("ol", "changes", given.length ? given.map(changeRow) : changeRow(["add"]));
   const result = h("div", { className: "report", ariaLive: "polite" });
   const watched = addressField({ value: context.params.get("watch") ?? "", placeholder: "Optional" });
-
-  function add(/** @type {Change} */ change) {
-    const { element, read } = changeRow(change);
-    readers.set(element, read);
-    list.append(element);
-    return element;
-  }
 
   let latest = new AbortController();
   async function run() {
     latest.abort();
     latest = new AbortController();
     const signal = AbortSignal.any([context.signal, latest.signal]);
-    const changes = [...list.children].flatMap((element) => readers.get(element) ?? []).map((read) => read());
+    const changes = [...list.children].map(readChange);
     const watch = watched.value.trim();
     updateQuery({ change: changes.map(encodeChange), watch });
     const body = { events: changes.map(eventOf), urls: watch ? [watch] : [], limit: 10 };
@@ -77,8 +65,10 @@ export async function whatIf(/** @type {Context} */ context) {
     result.ariaBusy = null;
   }
 
-  (given.length ? given : [/** @type {Change} */ (["add"])]).forEach(add);
-  const another = () => add(["add"]).querySelector("select")?.focus();
+  function another() {
+    const row = list.appendChild(changeRow(["add"]));
+    row.querySelector("select")?.focus();
+  }
   const form = createForm(
     "card",
     run,
@@ -106,10 +96,14 @@ export async function whatIf(/** @type {Context} */ context) {
 
 function eventOf(/** @type {Change} */ [kind, ...addresses]) {
   const { type, fields } = KINDS[kind];
-  return {
-    type,
-    ...Object.fromEntries(Object.keys(fields).map((field, index) => [field, addresses[index]])),
-  };
+  const values = Object.keys(fields).map((field, index) => [field, addresses[index]]);
+  return { type, ...Object.fromEntries(values) };
+}
+
+/** A row shows only the fields that its kind of change takes, so its controls in order are the change. */
+function readChange(/** @type {Element} */ row) {
+  const controls = [...row.querySelectorAll("select"), ...row.querySelectorAll("input")];
+  return /** @type {Change} */ (controls.map(({ value }) => value.trim()));
 }
 
 function changeRow(/** @type {Change} */ [kind, ...addresses]) {
@@ -121,27 +115,19 @@ function changeRow(/** @type {Change} */ [kind, ...addresses]) {
     addressField({ value: addresses[index] ?? "", required: true, placeholder: "example.com/a-page" }),
   );
   const fields = h("div", "pair");
-  const chosen = () => /** @type {Kind} */ (select.value);
-  const labels = () => Object.values(KINDS[chosen()].fields);
-  const draw = () =>
-    fill(
-      fields,
-      labels().map((label, index) => h("label", "field", label, inputs[index])),
-    );
+  const draw = () => {
+    const labels = Object.values(KINDS[/** @type {Kind} */ (select.value)].fields);
+    fields.replaceChildren(...labels.map((label, index) => h("label", "field", label, inputs[index])));
+  };
   select.onchange = draw;
   draw();
 
-  const drop = h(
-    "button",
-    { type: "button", className: "icon", ariaLabel: "Drop this change", title: "Drop this change" },
-    icon("remove"),
-  );
+  const title = "Drop this change";
+  const drop = h("button", { type: "button", className: "icon", ariaLabel: title, title }, icon("remove"));
   const element = h("li", "", h("label", "field", "Change", select), fields, drop);
   drop.onclick = () => {
     (element.nextElementSibling ?? element.previousElementSibling)?.querySelector("select")?.focus();
     element.remove();
   };
-  /** @returns {Change} */
-  const read = () => [chosen(), ...labels().map((_, index) => inputs[index].value.trim())];
-  return { element, read };
+  return element;
 }
