@@ -3,10 +3,21 @@
 import errno
 import socket
 import ssl
+from typing import NamedTuple
 
 from ripplerank_scorer.errors import CannotRun
 
 from .settings import ServiceSettings
+
+
+class Listener(NamedTuple):
+    sock: socket.socket
+    tls: ssl.SSLContext | None = None
+
+    @property
+    def url(self) -> str:
+        host, port = self.sock.getsockname()[:2]
+        return f"{'https' if self.tls else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -20,11 +31,6 @@ def bind(host: str, port: int) -> socket.socket:
         raise CannotRun(
             f"cannot listen on {host} port {port}: {error.strerror}; check --host and --port"
         ) from None
-
-
-def url_of(listener: socket.socket, *, secure: bool) -> str:
-    host, port = listener.getsockname()[:2]
-    return f"{'https' if secure else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def tls_context(settings: ServiceSettings) -> ssl.SSLContext | None:

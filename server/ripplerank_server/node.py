@@ -3,6 +3,8 @@
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 
+import msgspec
+
 from ripplerank_ingest.identity import BadUrl, Identity, Page
 from ripplerank_scorer.channel.client import Scorer
 from ripplerank_scorer.errors import Refused
@@ -16,6 +18,13 @@ from .watchers import Watchers
 
 type MainTask = Callable[[Node, str], Coroutine[None, None, None]]
 """It is called with the service's URL once the index is loaded. The service stops when it returns."""
+
+
+class BadAddress(msgspec.Struct):
+    """Stands in the place of an address that is no page."""
+
+    url: str
+    error: str
 
 
 class Node:
@@ -61,7 +70,7 @@ class Node:
             raise Refused(f"the index {state}; try again shortly", 503)
         return self._opened
 
-    def identify(self, urls: list[str]) -> tuple[list[str], list[Page], dict[int, dict[str, str]]]:
+    def identify(self, urls: list[str]) -> tuple[list[str], list[Page], dict[int, BadAddress]]:
         """Return the valid addresses, their pages, and an error object for each other one by its position."""
         typed = self.opened()[0].typed
         good, pages, errors = [], [], {}
@@ -70,5 +79,5 @@ class Node:
                 pages.append(typed(url))
                 good.append(url)
             except BadUrl as error:
-                errors[at] = {"url": url, "error": str(error)}
+                errors[at] = BadAddress(url, str(error))
         return good, pages, errors

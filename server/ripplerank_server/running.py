@@ -5,8 +5,6 @@ import gc
 import logging
 import os
 import signal
-import socket
-import ssl
 import sys
 from functools import partial
 
@@ -17,7 +15,7 @@ from ripplerank_scorer.channel.client import Scorer
 
 from . import folder
 from .dispatch import dispatch
-from .listen import url_of
+from .listen import Listener
 from .node import MainTask, Node
 from .settings import ServiceSettings
 
@@ -29,11 +27,11 @@ _MAX_LINE_BYTES = 8 * MAX_URL_BYTES
 async def run(
     settings: ServiceSettings,
     scorer: Scorer,
-    listeners: list[tuple[socket.socket, ssl.SSLContext | None]],
-    url: str,
+    listeners: list[Listener],
     main_task: MainTask,
     stop_signals: list[signal.Signals],
 ) -> None:
+    """The first listener is the public one. Commands on this machine use the last."""
     node, stop = Node(settings, scorer), asyncio.Event()
     for number in stop_signals:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -46,14 +44,14 @@ async def run(
         gc.set_threshold(10_000)  # A few dozen waiting requests would exceed the usual 700.
         watching = asyncio.create_task(node.watchers.run(node.opened()[1]))
         try:
-            await main_task(node, url)
+            await main_task(node, listeners[0].url)
         finally:
             watching.cancel()
 
     await scorer.connect()
     scoring = asyncio.create_task(scorer.run(node.open_view, node.watchers.committed))
     runner = await _listen(node, listeners)
-    local = url_of(listeners[-1][0], secure=False)
+    local = listeners[-1].url
     folder.write_service_info(settings.data, folder.ServiceInfo(local, node.access.owner_token, os.getpid()))
     main, stopping = asyncio.create_task(after_loading()), asyncio.create_task(stop.wait())
     await asyncio.wait([scoring, main, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -69,9 +67,7 @@ async def run(
             raise outcome
 
 
-async def _listen(
-    node: Node, listeners: list[tuple[socket.socket, ssl.SSLContext | None]]
-) -> web.ServerRunner:
+async def _listen(node: Node, listeners: list[Listener]) -> web.ServerRunner:
     # aiohttp's own log quotes request lines, and those hold the addresses that people look up.
     silent = logging.getLogger("aiohttp.server")
     silent.disabled = True

@@ -14,7 +14,7 @@ from ripplerank_scorer.disk.room import remove_memory_folders
 
 from . import folder
 from .access import check_settings, is_loopback
-from .listen import bind, tls_context, url_of
+from .listen import Listener, bind, tls_context
 from .settings import DEFAULT_HOST, ServiceSettings
 
 if TYPE_CHECKING:
@@ -33,11 +33,10 @@ def serve(settings: ServiceSettings, main_task: MainTask) -> None:
     for number in stop_signals:
         signal.signal(number, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
-        public = stack.enter_context(bind(settings.host, settings.port))
-        listeners = [(public, tls)]
+        listeners = [Listener(stack.enter_context(bind(settings.host, settings.port)), tls)]
         if tls or not is_loopback(settings.host):
             # Commands on this machine get a port of their own, so that they need no name or certificate.
-            listeners.append((stack.enter_context(bind(DEFAULT_HOST, 0)), None))
+            listeners.append(Listener(stack.enter_context(bind(DEFAULT_HOST, 0))))
         lock = folder.lock_folder(settings.data)
         stack.callback(os.close, lock)
         stack.callback(remove_memory_folders, settings.data)
@@ -50,8 +49,7 @@ def serve(settings: ServiceSettings, main_task: MainTask) -> None:
 
         from .running import run  # This loads numba, while the scorer's process does the same.
 
-        url = url_of(public, secure=bool(tls))
-        uvloop.run(run(settings, scorer, listeners, url, main_task, stop_signals))
+        uvloop.run(run(settings, scorer, listeners, main_task, stop_signals))
 
 
 def _allow_many_sockets() -> None:

@@ -10,9 +10,8 @@ import msgspec
 from aiohttp import web
 
 from ..access import Right
-from ..node import Node
+from ..node import BadAddress, Node
 from ..routing import JSON, ROUTES, SCHEMA_REFERENCE, Content, Route, json_response, route
-from .ratings import BadAddress
 
 _TOKENS = {
     "readToken": {"type": "http", "scheme": "bearer", "description": "The value of --read-token."},
@@ -52,24 +51,18 @@ def _document() -> bytes:
     def described(content: Content) -> dict[str, Any]:
         return {media: {"schema": schemas[id(kind)]} for media, kind in content.items()}
 
-    def operation(path: str, route: Route) -> dict[str, Any]:
-        one = route.operation
-        summary = one.get("summary") or route.handler.__doc__ or ""
+    def operation(path: str, registered: Route) -> dict[str, Any]:
+        one = registered.operation
+        summary = one.get("summary") or registered.handler.__doc__ or ""
+        body, status = one.get("body"), one.get("status", 200)
         return {
             "operationId": "_".join(re.findall(r"[a-z]+", path.removeprefix("/v1"))) or "explorer",
             "summary": summary.partition("\n")[0].removesuffix("."),
-            "security": _SECURITY[route.needs],
+            "security": _SECURITY[registered.needs],
             "parameters": _parameters(one["query"]) if "query" in one else [],
-            **(
-                {"requestBody": {"required": True, "content": described(one["body"])}}
-                if "body" in one
-                else {}
-            ),
+            **({"requestBody": {"required": True, "content": described(body)}} if body else {}),
             "responses": {
-                str(one.get("status", 200)): {
-                    "description": "The answer.",
-                    "content": described(one["answer"]),
-                },
+                str(status): {"description": "The answer.", "content": described(one["answer"])},
                 "4XX": {"description": "The request is refused.", "content": described({JSON: Error})},
                 "5XX": {"description": "The service cannot answer now.", "content": described({JSON: Error})},
             },

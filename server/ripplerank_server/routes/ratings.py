@@ -27,13 +27,6 @@ class Urls(msgspec.Struct):
     urls: Annotated[list[str], msgspec.Meta(max_length=MAX_URLS)]
 
 
-class BadAddress(msgspec.Struct):
-    """Stands in the place of an address that is no page."""
-
-    url: str
-    error: str
-
-
 class Ratings(msgspec.Struct):
     results: list[Annotated[Any, msgspec.Meta(extra_json_schema=_RATING_OR_ERROR)]]
 
