@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from ripplerank_scorer.store.manifest import DEFAULT_ASSUMED_LINKS
+from ripplerank_scorer.view.rating import Rating
 
 from ..api import Api
 from ..connection import with_stored_api
 from ..output import Form, csv_parts, form_options, printable
 from ..saving import STANDARD_OUTPUT, save
-from .lookup import RATING_FIELDS
 
 _GZIP = 16 + zlib.MAX_WBITS
 
@@ -39,7 +39,7 @@ def command(api: Api, form: Form, file: Path, ratings: bool, site: str | None) -
     elif form == "json":
         parts = api.blocks("/v1/export/ratings")
     else:
-        parts = map(str.encode, csv_parts(api.lines("/v1/export/ratings"), RATING_FIELDS))
+        parts = map(str.encode, csv_parts(api.lines("/v1/export/ratings"), Rating.__struct_fields__))
 
     if file == STANDARD_OUTPUT:
         save(_for_terminal(parts) if sys.stdout.isatty() else parts, file)

@@ -1,8 +1,11 @@
 import sys
 from collections.abc import Iterator
+from itertools import batched
 from typing import Any
 
 import click
+
+from ripplerank_scorer.view.rating import Rating
 
 from ..api import Api
 from ..arguments import typed_urls
@@ -10,10 +13,6 @@ from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
 
 _URLS_PER_REQUEST = 1000
-RATING_FIELDS = (
-    *("url", "domain", "known", "ur", "dr", "baseline", "backlinks", "internal_links"),
-    *("ref_domains", "site_ref_domains", "status", "redirects_to"),
-)
 _TABLE_COLUMNS = {
     "ur": "UR",
     "dr": "DR",
@@ -37,13 +36,13 @@ def command(api: Api, form: Form, typed: tuple[str, ...]) -> None:
     urls, errors = typed_urls(typed), []
 
     def rows() -> Iterator[dict[str, Any]]:
-        for first in range(0, len(urls), _URLS_PER_REQUEST):
-            for row in api.post("/v1/ratings", {"urls": urls[first : first + _URLS_PER_REQUEST]})["results"]:
+        for batch in batched(urls, _URLS_PER_REQUEST, strict=False):
+            for row in api.post("/v1/ratings", {"urls": batch})["results"]:
                 if "error" in row:
                     errors.append(row["error"])
                 yield {**row, "note": _note(row)} if form == "table" else row
 
-    print_rows(rows(), form, _TABLE_COLUMNS, (*RATING_FIELDS, "error"))
+    print_rows(rows(), form, _TABLE_COLUMNS, (*Rating.__struct_fields__, "error"))
     for error in errors:
         click.echo(f"Error: {printable(error)}", err=True)
     sys.exit(1 if errors else 0)

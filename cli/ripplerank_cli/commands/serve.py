@@ -33,14 +33,10 @@ def _offsets(
     return tuple((int(partition), int(offset)) for partition, offset in pairs)
 
 
-@click.command("serve")
+@click.command("serve", context_settings={"show_default": True})
 @data_option
-@click.option(
-    "--host", default=DEFAULT_HOST, show_default=True, help="Any but a loopback address needs tokens."
-)
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 picks one."
-)
+@click.option("--host", default=DEFAULT_HOST, help="Any but a loopback address needs tokens.")
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, help="0 picks one.")
 @click.option("--demo", is_flag=True, help="Serve sample links that keep changing, from a throwaway folder.")
 @click.option(
     "--assumed-links",
@@ -57,14 +53,11 @@ def _offsets(
     type=click.IntRange(3),
     metavar="SECONDS",
     default=DEFAULT_STALL_TIMEOUT_S,
-    show_default=True,
     help="After this long in one step, the scorer counts as stalled and /readyz fails.",
 )
 @click.option("--log-json", is_flag=True, help="Log one JSON object a line.")
 @click.option("--kafka", metavar="HOST:PORT", help="Follow a topic on these brokers, with commas between.")
-@click.option(
-    "--topic", "kafka_topic", default="links", show_default=True, help="It is created if it is missing."
-)
+@click.option("--topic", "kafka_topic", default="links", help="It is created if it is missing.")
 @click.option(
     "--accept-gap", "kafka_accept_gap", is_flag=True, help="Go on although the topic has lost events."
 )
@@ -76,10 +69,8 @@ def _offsets(
     callback=_offsets,
     help="Leave out this message of the topic.",
 )
-@click.option("--kafka-group", default="ripplerank", show_default=True, help="The group that lag tools see.")
-@click.option(
-    "--kafka-security-protocol", type=click.Choice(SECURITY_PROTOCOLS), default="PLAINTEXT", show_default=True
-)
+@click.option("--kafka-group", default="ripplerank", help="The group that lag tools see.")
+@click.option("--kafka-security-protocol", type=click.Choice(SECURITY_PROTOCOLS), default="PLAINTEXT")
 @click.option(
     "--kafka-sasl-mechanism", type=click.Choice(SASL_MECHANISMS), help="How to log in.  [default: PLAIN]"
 )
