@@ -7,6 +7,7 @@ import socket
 
 import pytest
 
+from ripplerank_scorer.graph.published import ShownPage
 from tests.support.sample import READ_TOKEN, one_line_error
 from tests.support.service import Service, run_cli
 
@@ -44,6 +45,7 @@ def test_verify_prints_the_largest_error(served):
 
 def test_verify_fails_when_a_served_rating_is_wrong(stored):
     with Service(stored.parent) as service, (stored / "view/shown_pages").open("r+b") as view:
+        view.seek(ShownPage.dtype.fields["rating"][1])
         view.write((999).to_bytes(2, "little"))
         view.flush()
         assert "off by more than 0.1" in one_line_error(service.cli("verify"))
