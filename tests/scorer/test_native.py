@@ -49,7 +49,7 @@ def capacity(length):
 
 @uncached
 def intern(part, packed):
-    address, length = texts.item_at(texts.first_item(packed))
+    address, length, _ = texts.item_at(texts.first_item(packed))
     return names.intern(part[0], address, length)
 
 
@@ -60,8 +60,8 @@ def drop(part, id):
 
 @uncached
 def compare(packed):
-    one, length = texts.item_at(texts.first_item(packed))
-    other, _ = texts.item_at(one + length)
+    one, length, _ = texts.item_at(texts.first_item(packed))
+    other, _, _ = texts.item_at(one + length)
     return texts.same_text(one, other, length), texts.hash_text(one, length, 7) == texts.hash_text(
         other, length, 7
     )

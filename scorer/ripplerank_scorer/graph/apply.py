@@ -4,10 +4,10 @@ from ripplerank_ingest.limits import MAX_LINKS_PER_PAGE
 
 from ..native.arena import cells_of
 from ..native.jit import inline, kernel, native, rows
-from ..native.records import Array, ArrayOf
+from ..native.records import Array
 from .attributes import ABSENT, CRAWLED, FOLLOWED, GONE, MENTIONED, REDIRECT, UNFOLLOWED
 from .entries import target_of
-from .layout import GraphState
+from .layout import GraphState, StateArray
 from .links import find_link, set_link
 from .nodes import set_status
 from .prefetch import LISTS_AHEAD, PAGES_AHEAD, PAIRS_AHEAD, prefetch_lists, prefetch_page, prefetch_pairs
@@ -19,7 +19,7 @@ ACCEPTED, BAD_ADDRESS, TOO_MANY_LINKS = range(3)
 
 
 @kernel
-def max_removals(state: ArrayOf[GraphState], codes: Array, pages: Array) -> int:
+def max_removals(state: StateArray, codes: Array, pages: Array) -> int:
     """The most links that these events could remove, counting those that they add first."""
     g = state[0]
     replaced = at = 0
@@ -33,7 +33,7 @@ def max_removals(state: ArrayOf[GraphState], codes: Array, pages: Array) -> int:
 
 @kernel
 def apply_events(
-    state: ArrayOf[GraphState],
+    state: StateArray,
     codes: Array,
     days: Array,
     pages: Array,

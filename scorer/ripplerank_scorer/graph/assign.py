@@ -9,10 +9,10 @@ import numpy as np
 from ripplerank_ingest import events as ev
 
 from ..native.jit import kernel
-from ..native.records import Array, ArrayOf
+from ..native.records import Array
 from .attributes import DECLARED
 from .graph import Graph
-from .layout import UNSAVED, GraphState
+from .layout import UNSAVED, StateArray
 from .nodes import page_changed, site_changed
 
 
@@ -35,7 +35,7 @@ def assign_from_events(graph: Graph, event_type: type, ids: Array, events: Seque
 
 
 @kernel
-def _report_changes(state: ArrayOf[GraphState], ids: Array, are_pages: bool) -> None:
+def _report_changes(state: StateArray, ids: Array, are_pages: bool) -> None:
     for id in ids:
         if are_pages:
             page_changed(state[0], id)

@@ -1,11 +1,10 @@
 """Turning events into columns, and applying them to the graph."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ripplerank_ingest import events as ev
@@ -21,20 +20,15 @@ from .attributes import DECLARED
 from .forget import forget_site
 from .graph import Graph
 
-_ADD, _REMOVE, _REDIRECT_TO = (
-    kind + apply.PER_TARGET for kind in (apply.ADD, apply.REMOVE, apply.REDIRECT_TO)
-)
 
-
-@dataclass
-class _EventColumns:
-    codes: list[int] = field(default_factory=list)
-    urls: list[str] = field(default_factory=list)
-    labels: list[str | None] = field(default_factory=list)
+class _EventColumns(msgspec.Struct):
+    codes: list[int] = []
+    urls: list[str] = []
+    labels: list[str | None] = []
     """Each link's rel, then its anchor."""
-    attribute_events: dict[type, list[int]] = field(default_factory=lambda: defaultdict(list))
+    attribute_events: dict[type, list[int]] = {}
     """The positions of the events that set attributes, by their type."""
-    errors: dict[int, str] = field(default_factory=dict)
+    errors: dict[int, str] = {}
     then_forget: str | None = None
     """The site of the `site_forgotten` that ended these events."""
 
@@ -44,7 +38,7 @@ def apply_batch(graph: Graph, identity: Identity, events: Sequence[ev.Event], to
     errors: dict[int, str] = {}
     remaining, first = iter(events), 0
     while first < len(events):
-        columns = _to_columns(remaining, identity)
+        columns = _to_columns(remaining)
         _apply_columns(graph, identity, columns, events[first : first + len(columns.codes)], today)
         errors |= {first + at: cause for at, cause in columns.errors.items()}
         first += len(columns.codes)
@@ -72,27 +66,26 @@ def _apply_columns(
     if columns.urls:
         pages, prefixes = _identify_pages(graph, identity, columns.urls)
         labels, followed = _identify_labels(graph, columns.labels)
-        codes = np.array(columns.codes, np.int32)
+        codes, days = np.array(columns.codes, np.int32), _days(events, today)
         outcomes = np.zeros(len(events), np.int8)
         graph.reserve_edits(len(labels), apply.max_removals(graph.state, codes, pages))
-        apply.apply_events(
-            graph.state, codes, _days(events, today), pages, prefixes, labels, followed, outcomes
-        )
+        apply.apply_events(graph.state, codes, days, pages, prefixes, labels, followed, outcomes)
         for at in outcomes.nonzero()[0].tolist():
             columns.errors[at] = _cause(events[at], identity)
 
 
-def _to_columns(events: Iterator[ev.Event], identity: Identity) -> _EventColumns:
+def _to_columns(events: Iterator[ev.Event]) -> _EventColumns:
     """Takes events up to the first that forgets a site, as that must see the pages of those before it."""
     columns = _EventColumns()
     codes, urls, labels = columns.codes, columns.urls, columns.labels
+    add, remove, redirect = (kind + apply.PER_TARGET for kind in (apply.ADD, apply.REMOVE, apply.REDIRECT_TO))
     for event in events:
         if type(event) is ev.LinkAdded:
-            codes.append(_ADD)
+            codes.append(add)
             urls += event.source, event.target
             labels += event.rel, event.anchor
         elif type(event) is ev.LinkRemoved:
-            codes.append(_REMOVE)
+            codes.append(remove)
             urls += event.source, event.target
         elif type(event) is ev.PageCrawled:
             codes.append(apply.CRAWL + apply.PER_TARGET * len(event.links))
@@ -101,14 +94,14 @@ def _to_columns(events: Iterator[ev.Event], identity: Identity) -> _EventColumns
                 urls.append(link.url)
                 labels += link.rel, link.anchor
         elif type(event) is ev.PageRedirected:
-            codes.append(_REDIRECT_TO)
+            codes.append(redirect)
             urls += event.url, event.target
             labels += None, None
         elif type(event) is ev.PageDeleted:
             codes.append(apply.DELETE)
             urls.append(event.url)
         elif type(event) in DECLARED:
-            columns.attribute_events[type(event)].append(len(codes))
+            columns.attribute_events.setdefault(type(event), []).append(len(codes))
             codes.append(apply.NO_LINKS)
         elif type(event) is ev.SiteForgotten:
             columns.then_forget = event.site

@@ -2,10 +2,9 @@
 
 from ..native.arena import cells_of
 from ..native.jit import kernel, rows
-from ..native.records import ArrayOf
 from .entries import state_of, target_of
 from .graph import Graph
-from .layout import GraphState
+from .layout import StateArray
 from .links import set_link
 
 
@@ -17,7 +16,7 @@ def cap_first_seen(graph: Graph, today: int) -> None:
 
 
 @kernel
-def _visit_later_links(state: ArrayOf[GraphState], today: int, correct: bool) -> int:
+def _visit_later_links(state: StateArray, today: int, correct: bool) -> int:
     g = state[0]
     count = 0
     for id in range(g.page_names.entries.used):

@@ -8,7 +8,7 @@ from .attributes import ABSENT, DECLARED_FOR_PAGES, DECLARED_FOR_SITES, MENTIONE
 from .entries import target_of
 from .flow import mark_domain_dirty
 from .graph import Graph
-from .layout import FORGOTTEN, GraphState
+from .layout import FORGOTTEN, StateArray
 from .links import find_link, set_link
 from .nodes import domain_of_site, set_status
 from .read.inbound import InboundLink
@@ -33,7 +33,7 @@ def forget_site(graph: Graph, name: str) -> None:
 
 
 @kernel
-def _clear_site(state: ArrayOf[GraphState], site: int, pages: Array) -> None:
+def _clear_site(state: StateArray, site: int, pages: Array) -> None:
     g = state[0]
     if len(pages):
         mark_domain_dirty(g, domain_of_site(g, site), FORGOTTEN)
@@ -45,7 +45,7 @@ def _clear_site(state: ArrayOf[GraphState], site: int, pages: Array) -> None:
 
 
 @kernel
-def _remove_backlinks(state: ArrayOf[GraphState], links: ArrayOf[InboundLink]) -> None:
+def _remove_backlinks(state: StateArray, links: ArrayOf[InboundLink]) -> None:
     g = state[0]
     for link in links:
         source, target = link.source, link.target

@@ -6,7 +6,7 @@ from ..native.jit import inline, kernel, prefetch, rows, word_at
 from ..native.names import WantedName
 from ..native.records import Array, ArrayOf
 from ..native.texts import first_item, item_at
-from .layout import UNSAVED, GraphState
+from .layout import UNSAVED, StateArray
 from .nodes import create_page
 
 _HTTP = int.from_bytes(b"http://", "little")
@@ -26,7 +26,7 @@ def _prefix_length(address: int, length: int) -> int:
 
 @kernel
 def find_pages(
-    state: ArrayOf[GraphState], urls: bytes, wanted: ArrayOf[WantedName], ids: Array, prefixes: Array
+    state: StateArray, urls: bytes, wanted: ArrayOf[WantedName], ids: Array, prefixes: Array
 ) -> None:
     """Find the URLs that are, to the letter, the address of a page in the index. The others get -1.
 
@@ -37,8 +37,7 @@ def find_pages(
     for first in range(0, len(ids), len(wanted)):
         group = wanted[: len(ids) - first]
         for place in range(len(group)):
-            address, length = item_at(at)
-            at = address + length
+            address, length, at = item_at(at)
             prefix = prefixes[first + place] = _prefix_length(address, length)
             group[place].address, group[place].length = address + prefix, length - prefix
         names.find_all(g.page_names, group)
@@ -51,22 +50,20 @@ def find_pages(
 
 
 @kernel
-def intern_pages(
-    state: ArrayOf[GraphState], keys: bytes, domains: bytes, prefixes: Array, ids: Array
-) -> None:
+def intern_pages(state: StateArray, keys: bytes, domains: bytes, prefixes: Array, ids: Array) -> None:
     g = state[0]
     key_at, domain_at = first_item(keys), first_item(domains)
     for place in range(len(ids)):
-        key, key_length = item_at(key_at)
-        domain, domain_length = item_at(domain_at)
-        key_at, domain_at = key + key_length, domain + domain_length
+        key, key_length, key_at = item_at(key_at)
+        domain, domain_length, domain_at = item_at(domain_at)
         ids[place], is_new = names.intern(g.page_names, key, key_length)
         if is_new:
-            create_page(g, ids[place], _intern_site(g, domain, domain_length), prefixes[place], UNSAVED)
+            site = names.intern(g.site_names, domain, domain_length)[0]
+            create_page(g, ids[place], site, prefixes[place], UNSAVED)
 
 
 @kernel
-def intern_labels(state: ArrayOf[GraphState], labels: bytes, wanted: ArrayOf[WantedName], ids: Array) -> None:
+def intern_labels(state: StateArray, labels: bytes, wanted: ArrayOf[WantedName], ids: Array) -> None:
     """A label's text is its rel and its anchor, as they stand side by side in the packed list."""
     g = state[0]
     at = first_item(labels)
@@ -74,9 +71,7 @@ def intern_labels(state: ArrayOf[GraphState], labels: bytes, wanted: ArrayOf[Wan
         group = wanted[: len(ids) - first]
         for name in group:
             name.address = at
-            for _ in range(2):
-                address, length = item_at(at)
-                at = address + length
+            at = item_at(item_at(at)[2])[2]
             name.length = at - name.address
         names.find_all(g.labels, group)
         for place in range(len(group)):
@@ -88,14 +83,8 @@ def intern_labels(state: ArrayOf[GraphState], labels: bytes, wanted: ArrayOf[Wan
 
 
 @kernel
-def intern_sites(state: ArrayOf[GraphState], domains: bytes, ids: Array) -> None:
+def intern_sites(state: StateArray, domains: bytes, ids: Array) -> None:
     at = first_item(domains)
     for place in range(len(ids)):
-        address, length = item_at(at)
-        at = address + length
-        ids[place] = _intern_site(state[0], address, length)
-
-
-@inline
-def _intern_site(g: GraphState, address: int, length: int) -> int:
-    return names.intern(g.site_names, address, length)[0]
+        address, length, at = item_at(at)
+        ids[place] = names.intern(state[0].site_names, address, length)[0]

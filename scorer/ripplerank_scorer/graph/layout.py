@@ -6,7 +6,20 @@ in mapped files. It gets a *domain* record in memory only while it has pages.
 
 from ..native.arena import Arena, Span, ToggleSet
 from ..native.names import Names
-from ..native.records import Bool, Column, Float32, Float64, Int8, Int16, Int32, Int64, Record, UInt8, UInt16
+from ..native.records import (
+    ArrayOf,
+    Bool,
+    Column,
+    Float32,
+    Float64,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Record,
+    UInt8,
+    UInt16,
+)
 from .attributes import PageAttributes, SiteAttributes
 from .published import Published
 
@@ -161,3 +174,7 @@ class GraphState(Kept):
     links_removed: Int64
     pushes: Int64
     work: Int64  # Links pushed along.
+
+
+StateArray = ArrayOf[GraphState]
+"""What a kernel takes. Its only row is the graph."""

@@ -2,17 +2,16 @@
 
 from ..model.formulas import unlinked_site_tenths
 from ..native.jit import fence, inline, kernel, native, prefetch, rows
-from ..native.records import ArrayOf
 from .attributes import REDIRECT, UNKNOWN, copy_page_attributes, copy_site_attributes
 from .entries import first_target
 from .flow import mark_site_dirty
-from .layout import UNSAVED, GraphState, PageRecord
+from .layout import UNSAVED, GraphState, PageRecord, StateArray
 from .nodes import domain_of_site, free_unused, is_known
 from .published import ShownPage
 
 
 @kernel
-def mark_sites_of_domains(state: ArrayOf[GraphState]) -> None:
+def mark_sites_of_domains(state: StateArray) -> None:
     """Carry the changes of domains over to their sites, which is how the view and the store know them."""
     g = state[0]
     for id in rows(g.dirty_domains)[: g.dirty_domains.used]:
@@ -27,7 +26,7 @@ def mark_sites_of_domains(state: ArrayOf[GraphState]) -> None:
 
 
 @kernel
-def publish(state: ArrayOf[GraphState]) -> None:
+def publish(state: StateArray) -> None:
     """Show the settled graph, and then free what nothing refers to any more."""
     g = state[0]
     clock = rows(g.clock)[0]

@@ -18,11 +18,11 @@ import numpy as np
 from ..model.formulas import domain_strength, handover_of, share_rate, strength_behind_handover, vote_rate
 from ..model.scale import rating_of, strengths_shown_as, to_tenths
 from ..native.jit import copy_bytes, inline, kernel, native, prefetch, rows
-from ..native.records import ArrayOf, Column
+from ..native.records import Column
 from .attributes import REDIRECT
 from .entries import INTERNAL, id_of, kind_of
 from .flow import mark_domain_dirty, mark_page_dirty, mark_queued, set_thresholds
-from .layout import HOME, UNSAVED, DomainRecord, GraphState, PageRecord, Total
+from .layout import HOME, UNSAVED, DomainRecord, GraphState, PageRecord, StateArray, Total
 from .nodes import page_base
 from .send import deliver_pending, follow_move, send_referrals, send_share, send_vote
 
@@ -41,7 +41,7 @@ _OVERSHOOT, _OVERSHOOT_FROM, _OVERSHOOT_PASSES = 1.2, 3 / 4, 6
 
 
 @kernel
-def settle(state: ArrayOf[GraphState], max_work: int) -> bool:
+def settle(state: StateArray, max_work: int) -> bool:
     """Push until every rating is right. Returns False, unsettled, once `work` has passed the limit."""
     g = state[0]
     follow_moves(g)

@@ -11,7 +11,7 @@ from ..native.records import Array, ArrayOf, field_names
 from .attributes import REDIRECT, PageAttributes, SiteAttributes, copy_page_attributes, copy_site_attributes
 from .flow import enqueue, mark_site_dirty
 from .graph import Graph
-from .layout import IN_UNDO_LOG, DomainSent, GraphState, LinkRecord, PageSent
+from .layout import IN_UNDO_LOG, DomainSent, GraphState, LinkRecord, PageSent, StateArray
 from .links import find_link, set_link
 from .nodes import create_page, domain_of_site, page_changed, site_changed
 from .prefetch import LISTS_AHEAD, PAGES_AHEAD, PAIRS_AHEAD, prefetch_lists, prefetch_page, prefetch_pairs
@@ -58,7 +58,7 @@ def undo(graph: Graph) -> None:
 
 
 @kernel
-def _create_nodes(state: ArrayOf[GraphState], sites_of_pages: Array, has_sites: bool) -> None:
+def _create_nodes(state: StateArray, sites_of_pages: Array, has_sites: bool) -> None:
     g = state[0]
     for site in range(0 if has_sites else g.site_names.entries.used):
         mark_site_dirty(g, site, 0)
@@ -72,7 +72,7 @@ def _create_nodes(state: ArrayOf[GraphState], sites_of_pages: Array, has_sites: 
 
 
 @kernel
-def _restore_links(state: ArrayOf[GraphState], links: ArrayOf[LinkRecord], all_new: bool) -> None:
+def _restore_links(state: StateArray, links: ArrayOf[LinkRecord], all_new: bool) -> None:
     g = state[0]
     pages = rows(g.pages)
     logged = g.changes.used
@@ -90,7 +90,7 @@ def _restore_links(state: ArrayOf[GraphState], links: ArrayOf[LinkRecord], all_n
 
 
 @kernel
-def _restore_attributes(state: ArrayOf[GraphState]) -> None:
+def _restore_attributes(state: StateArray) -> None:
     """Set the attributes of everything dirty back to what the view shows."""
     g = state[0]
     for id in rows(g.dirty_pages)[: g.dirty_pages.used]:
@@ -102,7 +102,7 @@ def _restore_attributes(state: ArrayOf[GraphState]) -> None:
 
 
 @kernel
-def _restore_sent(state: ArrayOf[GraphState], pages: ArrayOf[PageSent], domains: ArrayOf[DomainSent]) -> None:
+def _restore_sent(state: StateArray, pages: ArrayOf[PageSent], domains: ArrayOf[DomainSent]) -> None:
     """Send these values. Strengths depend on the links and the sent values alone, so they come back too."""
     g = state[0]
     follow_moves(g)
@@ -129,7 +129,7 @@ def _restore_domain(
 
 
 @kernel
-def resume_from_ratings(state: ArrayOf[GraphState]) -> None:
+def resume_from_ratings(state: StateArray) -> None:
     """Send what the stored ratings stand for, which leaves little to settle."""
     g = state[0]
     follow_moves(g)

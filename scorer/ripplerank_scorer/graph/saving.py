@@ -56,8 +56,5 @@ def _sites(graph: Graph, ids: Array) -> dict[str, Array]:
 def _pages(graph: Graph, ids: Array) -> dict[str, Array]:
     rows = graph.pages.take(ids)
     sites = graph["domains"].all["site"][rows["domain"]]
-    return {
-        "id": ids,
-        "site": sites,
-        **{name: rows[name] for name in ("rating", *field_names(PageAttributes))},
-    }
+    attributes = {name: rows[name] for name in field_names(PageAttributes)}
+    return {"id": ids, "site": sites, "rating": rows["rating"], **attributes}

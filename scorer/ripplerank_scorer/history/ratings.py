@@ -144,7 +144,7 @@ class History:
         """Erase the past of these sites, of their pages in the graph, and of the pages with these hashes."""
         self.wait()
         parts = [former_pages, hashes_of(list(sites), self._seed), hashes_of(list(sites), ~self._seed)]
-        parts += [hashes_of(graph.site_pages(site).keys, self._seed) for site in sites]
+        parts += [hashes_of(graph.site_pages(site).names, self._seed) for site in sites]
         hashes = np.unique(np.concatenate(parts))
         erased = _Ratings(hashes, np.zeros(len(hashes), "<i2"))
 

@@ -4,7 +4,7 @@ Another process may `find` while this one writes. It never reads outside its map
 afterwards that nothing moved under it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -77,10 +77,18 @@ class NameTable:
     def texts(self, ids: Array) -> list[str]:
         return [text.decode() for text in unpack(self.dump(ids))]
 
-    def hashes(self, ids: Array, seed: int) -> Array:
-        hashes = np.empty(len(ids), np.int64)
-        _hash_each(self.part, ids, seed, hashes)
-        return hashes
+    def watch(self, ids: Array) -> Callable[[Array], Array]:
+        """A function that takes places in `ids`, and tells whether each id still stands for the same name."""
+
+        def hashes(part: Array) -> Array:
+            _hash_each(self.part, part.astype(np.int32), found := np.empty(len(part), np.int64))
+            return found
+
+        then = np.zeros(self.entries.used, np.int64)
+        then[ids] = 1
+        distinct = np.flatnonzero(then)
+        then[distinct] = hashes(distinct)
+        return lambda places: hashes(ids[places]) == then[ids[places]]
 
     def dump(self, ids: Array) -> bytes:
         """The names of these ids as a packed list of binaries, with an empty one for an unused id."""
@@ -211,15 +219,14 @@ def _erase(names: Names, id: int) -> None:
 def _find_each(part: ArrayOf[Names], texts: bytes, ids: Array) -> None:
     at = first_item(texts)
     for place in range(len(ids)):
-        address, length = item_at(at)
-        at = address + length
+        address, length, at = item_at(at)
         ids[place] = find(part[0], address, length, tag_of(part[0], address, length))
 
 
 @kernel
-def _hash_each(part: ArrayOf[Names], ids: Array, seed: int, hashes: Array) -> None:
+def _hash_each(part: ArrayOf[Names], ids: Array, hashes: Array) -> None:
     for at in range(len(ids)):
-        hashes[at] = hash_name(part[0], ids[at], seed)
+        hashes[at] = hash_name(part[0], ids[at], part[0].seed)
 
 
 @kernel
@@ -235,8 +242,7 @@ def _load(part: ArrayOf[Names], ids: Array, dumped: bytes) -> None:
     names = part[0]
     at = first_item(dumped)
     for id in ids:
-        address, length = item_at(at)
-        at = address + length
+        address, length, at = item_at(at)
         names.entries.used = max(names.entries.used, id + 1)
         if rows(names.entries)[id].length:
             _erase(names, id)

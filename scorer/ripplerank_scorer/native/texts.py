@@ -27,16 +27,16 @@ def first_item(packed: bytes) -> int:
 
 
 @inline
-def item_at(at: int) -> tuple[int, int]:
-    """The address and length of the content of a string, binary or nil. The next item follows the content."""
+def item_at(at: int) -> tuple[int, int, int]:
+    """The address and length of the content of a string, binary or nil, and the address of the next item."""
     kind = byte_at(at)
     if kind <= 0xC0:
-        return at + 1, kind & 31
+        return at + 1, kind & 31, at + 1 + (kind & 31)
     width = 1 << (kind - 0xD9 if kind >= 0xD9 else kind - 0xC4)
     length = 0
     for place in range(width):
         length = length << 8 | byte_at(at + 1 + place)
-    return at + 1 + width, length
+    return at + 1 + width, length, at + 1 + width + length
 
 
 @inline
@@ -92,6 +92,5 @@ def hashes_of(texts: Sequence[str], seed: int) -> Array:
 def _hash_texts(texts: bytes, seed: int, hashes: Array) -> None:
     at = first_item(texts)
     for place in range(len(hashes)):
-        address, length = item_at(at)
-        at = address + length
+        address, length, at = item_at(at)
         hashes[place] = hash_text(address, length, seed)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..index.index import Index
+from ..index import Index
 from ..store.manifest import MANIFEST
 from ..store.opening import STORE
 from ..store.rocks import check_copy

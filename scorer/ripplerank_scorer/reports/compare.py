@@ -39,7 +39,7 @@ class ProspectRows(Rows):
 
     @cached_property
     def ratings(self) -> list[Rating | None]:
-        return self.with_gaps(self.index.view.ratings([page.url for page in self.pages], self.pages))
+        return self.with_gaps(self.index.view.ratings_of(self.pages))
 
     def with_gaps(self, values: Iterable[Any]) -> list[Any]:
         remaining = iter(values)

@@ -46,7 +46,7 @@ def domains(index: IndexReader, params: OfPageOrSite) -> Table[DomainsSummary]:
     ids = np.flatnonzero(counts)
     sites = index.reader.sites_of(ids)
     if subject.is_site:
-        passed = sites.passed_to(int(subject.site.domains[0]))
+        passed = sites.vote + sites.handover * (sites.moved_to == subject.site.domains[0])
         earned, strength = float(subject.site.earned_strength[0]), float(subject.site.strength[0])
         summary = DomainsSummary(*subject.about, 1.0, 0.0, strength - earned, strength)
     else:

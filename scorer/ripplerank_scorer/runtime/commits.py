@@ -1,4 +1,4 @@
-"""One turn of the commit loop: from deliveries to a visible commit, with an account of every event."""
+"""One pass of the commit loop: from deliveries to a visible commit, with an account of every event."""
 
 import bisect
 import itertools
@@ -8,7 +8,6 @@ import shutil
 import time
 from collections import Counter, deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import get_args
 
 import msgspec
@@ -27,11 +26,6 @@ from .inbox import Delivery
 log = logging.getLogger(__name__)
 
 _TYPE_NAMES = {kind: kind.__struct_config__.tag for kind in get_args(Event)}
-_COUNTERS = {
-    "links_added": metrics.LINKS_ADDED,
-    "links_removed": metrics.LINKS_REMOVED,
-    "pushes": metrics.PUSHES,
-}
 _RECENT_REJECTS = 100
 _APPLY_S = 0.4
 
@@ -50,14 +44,13 @@ class _Receipt(msgspec.Struct):
     rejected: list[Reject] = []
 
 
-@dataclass
-class _Turn:
+class _Applied(msgspec.Struct):
     """What has been applied, and waits for the commit."""
 
     size_bytes: int = 0
     has_events: bool = False
     last_fetch: Fetch | None = None
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[Answer] = []
 
 
 class Committer:
@@ -68,7 +61,7 @@ class Committer:
         self.recent_rejects: deque[TopicReject] = deque(maxlen=_RECENT_REJECTS)
         self.held: list[Delivery] = []
         """Messages from the topic that wait for room on the disk. They must be committed before any others."""
-        status = dict.fromkeys((*_COUNTERS, "lag"), 0)
+        status = dict.fromkeys((*metrics.STATUS_COUNTERS, "lag"), 0)
         offsets = index.head.position.offsets if follows_topic and index.head.position else {}
         self.progress = Progress(status, not follows_topic, offsets, False if follows_topic else None)
         for kind, outcome in itertools.product(_TYPE_NAMES, ("accepted", "rejected")):
@@ -80,26 +73,26 @@ class Committer:
     def commit(self, deliveries: list[Delivery], backlog: Callable[[], list[Delivery]]) -> None:
         """Commit deliveries, and for a while those of a backlog too: the more events, the fewer pushes each."""
         started, oldest_s = time.perf_counter(), deliveries[0].oldest_s
-        turn, disk_full = _Turn(), None
-        while deliveries and not (disk_full := self._lack_of_room(deliveries, turn)):
-            self._apply(deliveries, turn)
+        applied, disk_full = _Applied(), None
+        while deliveries and not (disk_full := self._lack_of_room(deliveries, applied)):
+            self._apply(deliveries, applied)
             deliveries = backlog() if time.perf_counter() - started < _APPLY_S else []
 
-        fetch = turn.last_fetch
+        fetch = applied.last_fetch
         position = self._position_after(fetch)
-        if turn.has_events or position != self._index.head.position:
+        if applied.has_events or position != self._index.head.position:
             self._drop_rejects_of(self._index.graph.forgotten)
             self._index.commit(position)
             self._tidy_index()
             metrics.COMMITS.inc()
             metrics.BATCH_SECONDS.observe(time.perf_counter() - started)
-        if turn.has_events:
+        if applied.has_events:
             metrics.VISIBLE_SECONDS.observe(max(time.time() - oldest_s, 0))
         if fetch:
             self.progress.caught_up, self.progress.offsets = fetch.caught_up, fetch.position.offsets
             self.progress.broker_connected = fetch.connected
         self._announce(self._put_off(deliveries, disk_full) or (fetch.lag if fetch else 0))
-        for answer in turn.answers:
+        for answer in applied.answers:
             self._send(answer)
 
     def tidy(self) -> None:
@@ -121,17 +114,14 @@ class Committer:
     def _position_after(self, fetch: Fetch | None) -> Position | None:
         return fetch.position if fetch and fetch.position.offsets else self._index.head.position
 
-    def _lack_of_room(self, deliveries: list[Delivery], turn: _Turn) -> DiskFull | None:
-        turn.size_bytes += sum(len(delivery.lines) for delivery in deliveries)
+    def _lack_of_room(self, deliveries: list[Delivery], applied: _Applied) -> DiskFull | None:
+        applied.size_bytes += sum(len(delivery.lines) for delivery in deliveries)
         last = deliveries[-1].source
         # News of the broker alone changes nothing, and so is passed on even from a full disk.
-        if (
-            isinstance(last, Submit)
-            or turn.size_bytes
-            or self._position_after(last) != self._index.head.position
-        ):
+        is_news = not isinstance(last, Submit) and self._position_after(last) == self._index.head.position
+        if applied.size_bytes or not is_news:
             try:
-                self._index.check_room(turn.size_bytes)
+                self._index.check_room(applied.size_bytes)
             except DiskFull as error:
                 return error
         return None
@@ -152,14 +142,14 @@ class Committer:
         self.progress.disk_full = str(cause) if self.held else None
         return waiting + lag
 
-    def _apply(self, deliveries: list[Delivery], turn: _Turn) -> None:
+    def _apply(self, deliveries: list[Delivery], applied: _Applied) -> None:
         """Small deliveries are applied together, and a large one a part at a time."""
         receipts = [_Receipt() for _ in deliveries]
         parts, size = [], 0
         for delivery, receipt in zip(deliveries, receipts, strict=True):
             for part in decode_in_parts(delivery.lines):
                 parts.append((part, receipt))
-                turn.has_events |= bool(part.events)
+                applied.has_events |= bool(part.events)
                 if (size := size + part.size_bytes) >= PART_BYTES:
                     self._apply_parts(parts)
                     parts, size = [], 0
@@ -167,10 +157,10 @@ class Committer:
             self._apply_parts(parts)
         for delivery, receipt in zip(deliveries, receipts, strict=True):
             if isinstance(delivery.source, Submit):
-                turn.answers.append(Answer(delivery.source.id, msgspec.json.encode(receipt)))
+                applied.answers.append(Answer(delivery.source.id, msgspec.json.encode(receipt)))
             else:
                 self._remember(delivery.source, receipt.rejected)
-                turn.last_fetch = delivery.source
+                applied.last_fetch = delivery.source
 
     def _apply_parts(self, parts: list[tuple[Decoded, _Receipt]]) -> None:
         events = list(itertools.chain.from_iterable(part.events for part, _ in parts))
@@ -189,11 +179,9 @@ class Committer:
     def _drop_rejects_of(self, sites: set[str]) -> None:
         """A reject's message may quote an address."""
         if sites:
-            kept = (
-                reject
-                for reject in self.recent_rejects
-                if not any(site in reject.error.lower() for site in sites)
-            )
+            kept = [
+                one for one in self.recent_rejects if not any(site in one.error.lower() for site in sites)
+            ]
             self.recent_rejects = deque(kept, _RECENT_REJECTS)
 
     def _remember(self, fetch: Fetch, rejected: list[Reject]) -> None:
@@ -217,13 +205,10 @@ class Committer:
             "lag": lag,
         }
         self._send(self.progress)
-        for name, counter in _COUNTERS.items():
+        for name, counter in metrics.STATUS_COUNTERS.items():
             counter.inc(status[name] - before[name])
-        metrics.PAGES.set(status["pages"])
-        metrics.DOMAINS.set(status["domains"])
-        metrics.SITES.set(status["sites"])
-        metrics.LINKS.set(status["links"])
-        metrics.LAG.set(lag)
+        for name, gauge in metrics.STATUS_GAUGES.items():
+            gauge.set(status[name])
         connected = self.progress.broker_connected
         metrics.BROKER_CONNECTED.set(math.nan if connected is None else connected)
         if status["commit"] != before.get("commit"):

@@ -22,20 +22,26 @@ def _seconds(name: str, meaning: str, *labels: str) -> Histogram:
 
 EVENTS = _counter("events", "Events read, by type and by whether they were accepted.", "type", "outcome")
 COMMITS = _counter("commits", "Batches committed.")
-PUSHES = _counter("pushes", "Times that a page or domain sent on its residual.")
-LINKS_ADDED = _counter("links_added", "Links that came into the index.")
-LINKS_REMOVED = _counter("links_removed", "Links that left the index.")
 
 BATCH_SECONDS = _seconds("batch", "Time to parse, apply, settle, store and publish a batch.")
 VISIBLE_SECONDS = _seconds("event_to_visible", "Age of a batch's oldest event when lookups could see it.")
 QUERY_SECONDS = _seconds("query", "Time that a report or other query held up the commit loop.", "query")
 
-LAG = _gauge("kafka_lag", "Offsets in the topic that are not applied yet.")
 BROKER_CONNECTED = _gauge("kafka_connected", "1 while the broker answers, 0 while not, NaN without Kafka.")
 LAST_COMMIT = _gauge("last_commit_timestamp_seconds", "When the last batch was committed.")
-PAGES = _gauge("pages", "Pages in the index.")
-DOMAINS = _gauge("domains", "Domains that have pages in the index.")
-SITES = _gauge("sites", "Domains that have pages or a baseline.")
-LINKS = _gauge("links", "Links in the index.")
 DISK_FREE = _gauge("disk_free_bytes", "Free space on the data folder's disk.")
 DISK_SIZE = _gauge("disk_size_bytes", "Size of the data folder's disk.")
+
+# These follow the fields of the status that have their keys.
+STATUS_COUNTERS = {
+    "pushes": _counter("pushes", "Times that a page or domain sent on its residual."),
+    "links_added": _counter("links_added", "Links that came into the index."),
+    "links_removed": _counter("links_removed", "Links that left the index."),
+}
+STATUS_GAUGES = {
+    "lag": _gauge("kafka_lag", "Offsets in the topic that are not applied yet."),
+    "pages": _gauge("pages", "Pages in the index."),
+    "domains": _gauge("domains", "Domains that have pages in the index."),
+    "sites": _gauge("sites", "Domains that have pages or a baseline."),
+    "links": _gauge("links", "Links in the index."),
+}

@@ -30,7 +30,7 @@ _TICK_S = 1.0
 
 
 class _Channel(logging.Handler):
-    """The socket to the server. When the server is gone, so are we: the store is safe at any moment."""
+    """The socket to the server. This process exits when the server is gone, since the store is safe at any moment."""
 
     def __init__(self, descriptor: int) -> None:
         super().__init__()
@@ -121,9 +121,8 @@ class _Scorer:
         if query == "metrics":
             return generate_latest(metrics.REGISTRY)
         if query == "rejects":
-            return msgspec.json.encode(
-                {"rejects": list(self._committer.recent_rejects if self._committer else ())}
-            )
+            rejects = self._committer.recent_rejects if self._committer else ()
+            return msgspec.json.encode({"rejects": list(rejects)})
         return None
 
 
@@ -151,7 +150,7 @@ def main() -> NoReturn:
 
 
 def _end_for(fault: BaseException | None) -> NoReturn:
-    """A scorer that has lost a thread would look alive, and hear nothing."""
+    """Exit, since a scorer that has lost a thread would seem alive but answer no request."""
     if fault:
         log_fault(log, fault)
     os._exit(1)

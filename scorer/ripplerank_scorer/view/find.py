@@ -42,9 +42,8 @@ def look_up(state: ArrayOf[ViewState], pages: bytes, answers: ArrayOf[Lookup], t
     at = first_item(pages)
     written = 0
     for answer in answers:
-        key, key_length = item_at(at)
-        domain, domain_length = item_at(key + key_length)
-        at = domain + domain_length
+        key, key_length, at = item_at(at)
+        domain, domain_length, at = item_at(at)
         version = -1
         while version != clock.version:
             version = clock.version

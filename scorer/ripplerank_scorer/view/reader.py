@@ -38,6 +38,9 @@ class View:
     def ratings(self, urls: Sequence[str], pages: Sequence[Page]) -> list[Rating]:
         return self.decode(urls, pages, self.answers(self.question(pages), len(pages)))
 
+    def ratings_of(self, pages: Sequence[Page]) -> list[Rating]:
+        return self.ratings([page.url for page in pages], pages)
+
     @staticmethod
     def question(pages: Sequence[Page]) -> bytes:
         return pack([text for page in pages for text in (page.key, page.domain)])

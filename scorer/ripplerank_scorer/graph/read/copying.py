@@ -9,7 +9,7 @@ from ...native.records import Array, ArrayOf
 from ...native.texts import hash_text, item_at, same_text
 from ..entries import target_of
 from ..graph import Graph
-from ..layout import GraphState, LinkRecord
+from ..layout import LinkRecord, StateArray
 from ..links import read_link
 from ..nodes import domain_of_site
 from .scratch import Scratch, read_set
@@ -27,14 +27,14 @@ def links_from(graph: Graph, pages: Array) -> Array:
 
 
 @kernel
-def domains_of_sites(state: ArrayOf[GraphState], sites: Array, ids: Array) -> None:
+def domains_of_sites(state: StateArray, sites: Array, ids: Array) -> None:
     for at in range(len(sites)):
         ids[at] = domain_of_site(state[0], sites[at]) if sites[at] >= 0 else -1
 
 
 @kernel
 def copy_set(
-    state: ArrayOf[GraphState], scratch: ArrayOf[Scratch], sets: ArrayOf[ToggleSet], id: int, out: Array
+    state: StateArray, scratch: ArrayOf[Scratch], sets: ArrayOf[ToggleSet], id: int, out: Array
 ) -> None:
     members = read_set(state[0], scratch[0], sets[id])
     for at in range(len(members)):
@@ -42,7 +42,7 @@ def copy_set(
 
 
 @kernel
-def _copy_links(state: ArrayOf[GraphState], pages: Array, out: ArrayOf[LinkRecord]) -> None:
+def _copy_links(state: StateArray, pages: Array, out: ArrayOf[LinkRecord]) -> None:
     g = state[0]
     at = 0
     for id in pages:
@@ -52,7 +52,7 @@ def _copy_links(state: ArrayOf[GraphState], pages: Array, out: ArrayOf[LinkRecor
 
 
 @kernel
-def count_fitting(state: ArrayOf[GraphState], pages: Array, with_links: bool, max_bytes: int) -> int:
+def count_fitting(state: StateArray, pages: Array, with_links: bool, max_bytes: int) -> int:
     """How many of these pages, which may be -1, have about this much text."""
     g = state[0]
     names, size = rows(g.page_names.entries), 0
@@ -84,6 +84,6 @@ def match_prefix(table: ArrayOf[Names], ids: Array, prefix: bytes, matches: Arra
 def hash_anchors(labels: ArrayOf[Names], ids: Array, hashes: Array) -> None:
     """Equal for labels that differ only in their rel."""
     for at in range(len(ids)):
-        rel, rel_length = item_at(text_of(labels[0], ids[at])[0])
-        address, length = item_at(rel + rel_length)
+        after_rel = item_at(text_of(labels[0], ids[at])[0])[2]
+        address, length, _ = item_at(after_rel)
         hashes[at] = hash_text(address, length, labels[0].seed)

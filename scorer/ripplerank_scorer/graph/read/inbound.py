@@ -9,7 +9,7 @@ from ...native.arena import cells_of
 from ...native.jit import inline, kernel, prefetch, rows
 from ...native.records import Array, ArrayOf, Bool, Float64, Int32, Record
 from ..entries import is_followed, source_of, target_of
-from ..layout import GraphState, LinkRecord
+from ..layout import GraphState, LinkRecord, StateArray
 from ..links import find_link, read_link
 from ..pairs import pair_tag
 from .scratch import Scratch, read_set
@@ -32,7 +32,7 @@ class InboundLink(Record):
 
 @kernel
 def list_inbound(
-    state: ArrayOf[GraphState],
+    state: StateArray,
     scratch: ArrayOf[Scratch],
     targets: Array,
     internal: bool,
@@ -76,7 +76,7 @@ def _split_referrals(g: GraphState, links: ArrayOf[InboundLink], sums: Array) ->
 
 @kernel
 def complete_links(
-    state: ArrayOf[GraphState],
+    state: StateArray,
     scratch: ArrayOf[Scratch],
     links: ArrayOf[InboundLink],
     found: ArrayOf[LinkRecord],

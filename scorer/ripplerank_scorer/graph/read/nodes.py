@@ -1,15 +1,15 @@
 """Some pages or sites, read column by column. The id -1 stands for one that the index lacks, and reads as 0."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any, Literal, Self, cast
+from functools import cached_property, reduce
+from operator import getitem
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from ripplerank_ingest.identity import Page
 
 from ...model.formulas import base_of, domain_strength, floor_of, reach_of, unlinked_page_tenths, vote_rate
-from ...native.names import NameTable
 from ...native.records import Array
 from ..attributes import CRAWLED, PREFIXES, STATUS_WORDS, UNKNOWN, as_given
 from ..graph import Graph
@@ -24,60 +24,64 @@ type StillValid = Callable[[Array], Array]
 class _Nodes:
     """Each column is a copy, made when it is asked for. The ids hold until the next commit."""
 
-    _column: str
+    _kind: Literal["page", "site"]
 
     def __init__(self, graph: Graph, ids: Array | Sequence[int]) -> None:
         self._graph = graph
+        self._names = graph.page_names if self._kind == "page" else graph.site_names
         self.ids = np.ascontiguousarray(ids, np.int32)
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def has_attribute(self, name: str) -> Array:
-        return np.not_equal(self._read(self._column, name), 0)
-
     def __getitem__(self, which: Array | slice) -> Self:
         return type(self)(self._graph, self.ids[which])
 
+    @property
+    def names(self) -> list[str]:
+        """A page's name is its key."""
+        return self._names.texts(self.ids)
+
     def attribute(self, name: str) -> list[Any]:
         """The values of a declared attribute, as events gave them."""
-        values: list[Any] = self._read(self._column, name).tolist()
+        values: list[Any] = _Field(f"{self._kind}s", name).__get__(self).tolist()
         return [as_given(value) if type(value) is float else value for value in values]
 
-    def _read(self, column: str, *path: str, at: Array | None = None) -> Array:
-        values, ids = self._graph[column].all, self.ids if at is None else at
-        for field in path:
-            values = values[field]
-        found: Array = values[::2][ids] if column.startswith("shown") else values[ids]
-        if len(ids) and ids.min() < 0:
-            found[ids < 0] = 0
-        return found
+    def has_attribute(self, name: str) -> Array:
+        return _Field(f"{self._kind}s", name).__get__(self).astype(bool)
+
+    def watch(self) -> StillValid:
+        return self._names.watch(self.ids)
 
 
 class _Field:
-    def __init__(self, *path: str) -> None:
-        self._path = path
+    """Reads a field of one of the graph's columns, for some pages or sites or for their domains."""
 
-    def __get__(self, nodes: _Nodes, _: type) -> Array:
-        return nodes._read(*self._path)
+    def __init__(self, column: str, *path: str, missing: int = 0) -> None:
+        self._column, self._path, self._missing = column, path, missing
 
-
-class _DomainField(_Field):
-    """It is 0 for a site without pages."""
-
-    def __get__(self, nodes: Any, _: type) -> Array:
-        return cast(Sites, nodes)._read(*self._path, at=nodes.domains)
+    def __get__(self, nodes: Any, _: object = None) -> Array:
+        ids = nodes.domains if self._column.startswith("domain") else nodes.ids
+        values = reduce(getitem, self._path, nodes._graph[self._column].all)
+        found: Array = (values[::2] if self._column.startswith("shown") else values)[ids]
+        if len(ids) and ids.min() < 0:
+            found[ids < 0] = self._missing
+        return found
 
 
 class Sites(_Nodes):
-    _column = "sites"
+    _kind = "site"
     baseline = _Field("sites", "baseline")
     tenths = _Field("shown_sites", "rating")
     ref_domains = _Field("shown_sites", "ref_domains")
-    settled_tenths = _DomainField("domains", "rating")
+    settled_tenths = _Field("domains", "rating")
     """During a commit or a trial, this is ahead of `tenths`."""
-    linked_domains = _DomainField("domains", "targets", "live")
-    page_count = _DomainField("domains", "pages", "live")
+    linked_domains = _Field("domains", "targets", "live")
+    page_count = _Field("domains", "pages", "live")
+    earned_strength = _Field("domain_level.totals", "strength", missing=1)
+    moved_to = _Field("domains", "moved_to", missing=-1)
+    vote = _Field("domains", "sent", "vote")
+    handover = _Field("domains", "sent", "handover")
 
     @cached_property
     def domains(self) -> Array:
@@ -87,23 +91,8 @@ class Sites(_Nodes):
         return domains
 
     @property
-    def names(self) -> list[str]:
-        return self._graph.site_names.texts(self.ids)
-
-    @property
-    def earned_strength(self) -> Array:
-        """The strength before its floor."""
-        earned = self._read("domain_level.totals", "strength", at=self.domains)
-        return np.where(self.domains >= 0, earned, 1.0)
-
-    @property
     def strength(self) -> Array:
         return np.asarray(domain_strength(floor_of(self.baseline), self.earned_strength))
-
-    @property
-    def moved_to(self) -> Array:
-        """The domain that each has moved to, or -1."""
-        return np.where(self.domains >= 0, self._read("domains", "moved_to", at=self.domains), -1)
 
     @property
     def next_vote(self) -> Array:
@@ -112,19 +101,9 @@ class Sites(_Nodes):
         rates = vote_rate(self.linked_domains + 1, reach_of(self.baseline), self.moved_to >= 0, assumed_links)
         return np.multiply(rates, self.strength)
 
-    def passed_to(self, domain: int) -> Array:
-        """What each adds to the strength of a domain that it links to."""
-        vote, handover = (
-            self._read("domains", "sent", name, at=self.domains) for name in ("vote", "handover")
-        )
-        return np.where(self.moved_to == domain, vote + handover, vote)
-
-    def watch(self) -> StillValid:
-        return watch_names(self._graph.site_names, self.ids)
-
 
 class Pages(_Nodes):
-    _column = "pages"
+    _kind = "page"
     tenths = _Field("pages", "rating")
     """During a commit or a trial, this is ahead of `shown_tenths`."""
     shown_tenths = _Field("shown_pages", "rating")
@@ -135,7 +114,10 @@ class Pages(_Nodes):
     backlinks = _Field("pages", "backlinks")
     ref_domains = _Field("pages", "ref_domains")
     key_length = _Field("page_names.entries", "length")
-    _status = _Field("pages", "status")
+    domains = _Field("pages", "domain")
+    redirect_targets = _Field("shown_pages", "redirects_to", missing=-1)
+    _status, _flags, _prefix = _Field("pages", "status"), _Field("pages", "flags"), _Field("pages", "prefix")
+    _site = _Field("domains", "site")
 
     @property
     def internal_links(self) -> Array:
@@ -158,28 +140,15 @@ class Pages(_Nodes):
 
     @property
     def is_home(self) -> Array:
-        return (self._read("pages", "flags") & HOME).astype(bool)
-
-    @property
-    def domains(self) -> Array:
-        return self._read("pages", "domain")
+        return (self._flags & HOME).astype(bool)
 
     @property
     def sites(self) -> Sites:
-        return Sites(self._graph, self._read("domains", "site", at=self.domains))
-
-    @property
-    def redirect_targets(self) -> Array:
-        """-1 for a page that is no redirect."""
-        return self._read("shown_pages", "redirects_to")
-
-    @property
-    def keys(self) -> list[str]:
-        return self._graph.page_names.texts(self.ids)
+        return Sites(self._graph, self._site)
 
     @property
     def urls(self) -> list[str]:
-        return self._urls(self.keys)
+        return self._urls(self.names)
 
     @property
     def urls_or_none(self) -> list[str | None]:
@@ -188,7 +157,7 @@ class Pages(_Nodes):
 
     @property
     def identities(self) -> list[Page]:
-        keys = self.keys
+        keys = self.names
         return list(map(Page, keys, self.sites.names, self._urls(keys), strict=True))
 
     def have_prefix(self, prefix: str) -> Array:
@@ -197,12 +166,8 @@ class Pages(_Nodes):
         copying.match_prefix(self._graph.page_names.part, self.ids, prefix.encode(), matches)
         return matches
 
-    def watch(self) -> StillValid:
-        return watch_names(self._graph.page_names, self.ids)
-
     def _urls(self, keys: list[str]) -> list[str]:
-        prefixes = self._read("pages", "prefix").tolist()
-        return [PREFIXES[length] + key for length, key in zip(prefixes, keys, strict=True)]
+        return [PREFIXES[length] + key for length, key in zip(self._prefix.tolist(), keys, strict=True)]
 
 
 class NamedPages:
@@ -225,12 +190,3 @@ class NamedPages:
     def tenths(self) -> Array:
         unlinked = unlinked_page_tenths(self._is_home, self.sites.baseline)
         return np.where(self.pages.ids >= 0, self.pages.tenths, unlinked)
-
-
-def watch_names(table: NameTable, ids: Array) -> StillValid:
-    """An id may be freed, and given to another name."""
-    seed, then = int(table.part["seed"][0]), np.zeros(table.entries.used, np.int64)
-    then[ids] = 1
-    distinct = np.flatnonzero(then).astype(np.int32)
-    then[distinct] = table.hashes(distinct, seed)
-    return lambda places: table.hashes(ids[places], seed) == then[ids[places]]

@@ -13,7 +13,7 @@ from ...native.texts import HEADER_BYTES, put_bytes, put_header
 from ..attributes import ABSENT, FOLLOWED, UNKNOWN
 from ..flow import referral_of
 from ..graph import Graph
-from ..layout import FORGOTTEN, HOME, GraphState, LinkChange, LinkRecord
+from ..layout import FORGOTTEN, HOME, GraphState, LinkChange, LinkRecord, StateArray
 from ..nodes import domain_of_site
 from ..pairs import find_pair
 from .inbound import MIN_SHARE
@@ -80,7 +80,7 @@ def lost_links(graph: Graph, seed: int, max_count: int) -> tuple[Array, Array, A
 
 
 @kernel
-def _copy_shown_ratings(state: ArrayOf[GraphState], seed: int, hashes: Array, ratings: Array) -> int:
+def _copy_shown_ratings(state: StateArray, seed: int, hashes: Array, ratings: Array) -> int:
     g = state[0]
     count = 0
     for id in range(g.page_names.entries.used):
@@ -104,7 +104,7 @@ def _copy_shown_ratings(state: ArrayOf[GraphState], seed: int, hashes: Array, ra
 
 
 @kernel
-def _find_losses(state: ArrayOf[GraphState], any_forgotten: bool, places: Array) -> tuple[int, int]:
+def _find_losses(state: StateArray, any_forgotten: bool, places: Array) -> tuple[int, int]:
     """Fill `places` from its end with the positions of the batch's last losses. Returns their count and bytes."""
     g = state[0]
     count = size = 0
@@ -134,7 +134,7 @@ def _label_of(change: LinkChange) -> int:
 
 @kernel
 def _describe_losses(
-    state: ArrayOf[GraphState],
+    state: StateArray,
     seed: int,
     places: Array,
     losses: ArrayOf[Loss],

@@ -16,7 +16,7 @@ from ..graph import Graph
 from ..layout import LinkRecord
 from . import copying, inbound, walks
 from .inbound import InboundLink
-from .nodes import NamedPages, Pages, Sites, StillValid, watch_names
+from .nodes import NamedPages, Pages, Sites, StillValid
 from .scratch import Scratch, prepare
 
 type LinkKind = Literal["external", "internal", "all"]
@@ -87,18 +87,11 @@ class GraphReader:
 
     def links_into(self, pages: Pages, kind: LinkKind, check: Callable[[int], object] = int) -> Array:
         """`InboundLink` rows, page by page. `check` is told their count first, and may raise."""
-        counts = (
-            pages.backlinks
-            if kind == "external"
-            else pages.inbound_count
-            if kind == "all"
-            else pages.internal_links
-        )
+        internal, external = kind != "external", kind != "internal"
+        counts = internal * pages.internal_links + external * pages.backlinks
         check(total := int(counts.sum()))
         links, sums = np.empty(total, InboundLink.dtype), np.zeros(len(self._graph.domains))
-        inbound.list_inbound(
-            *self._states, pages.ids[counts > 0], kind != "external", kind != "internal", sums, links
-        )
+        inbound.list_inbound(*self._states, pages.ids[counts > 0], internal, external, sums, links)
         return links
 
     def details(self, links: Array) -> Array:
@@ -120,10 +113,8 @@ class GraphReader:
 
     def labels(self, ids: Array) -> list[tuple[str | None, str | None]]:
         """The rel and anchor of each label."""
-        return [
-            unpack(b"\x92" + text)
-            for text in unpack(self._graph.labels.dump(np.ascontiguousarray(ids, np.int32)))
-        ]
+        packed = self._graph.labels.dump(ids.astype(np.int32))
+        return [unpack(b"\x92" + text) for text in unpack(packed)]
 
     def anchor_hashes(self, labels: Array) -> Array:
         """They are equal for labels that differ only in their rel."""
@@ -132,7 +123,7 @@ class GraphReader:
         return hashes
 
     def watch_labels(self, ids: Array) -> StillValid:
-        return watch_names(self._graph.labels, ids)
+        return self._graph.labels.watch(ids)
 
     def count_fitting(self, pages: Pages, max_bytes: int, *, with_links: bool) -> int:
         """How many of these pages, from the first on, make about this much text. It is at least one."""

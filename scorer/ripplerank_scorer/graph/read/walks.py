@@ -6,13 +6,13 @@ from ...native.jit import inline, kernel, prefetch, rows
 from ...native.records import Array, ArrayOf
 from ..attributes import REDIRECT
 from ..entries import INTERNAL, REFERRAL, first_target, id_of, is_followed, kind_of, source_of
-from ..layout import GraphState
+from ..layout import GraphState, StateArray
 from ..push import page_share_rate
 from .scratch import Scratch, read_set
 
 
 @kernel
-def count_clicks(state: ArrayOf[GraphState], home: int, clicks: Array, queue: Array) -> None:
+def count_clicks(state: StateArray, home: int, clicks: Array, queue: Array) -> None:
     """Breadth first within a site. `clicks` starts at 0, and ends as 1 more than the depth of each page reached."""
     g = state[0]
     pages, domain = rows(g.pages), rows(g.pages)[home].domain
@@ -45,7 +45,7 @@ def _visit(g: GraphState, id: int, count: int, clicks: Array, queue: Array, queu
 
 @kernel
 def push_backwards(
-    state: ArrayOf[GraphState],
+    state: StateArray,
     scratch: ArrayOf[Scratch],
     target: int,
     rates: Array,
@@ -92,7 +92,7 @@ def _walk_on(g: GraphState, id: int, draw: int) -> int:
 
 
 @kernel
-def count_visits(state: ArrayOf[GraphState], start: int, walks: int, visits: Array) -> None:
+def count_visits(state: StateArray, start: int, walks: int, visits: Array) -> None:
     """Add up where walks from a page go. Over `walks`, that is the part of its strength that reaches each."""
     draw = 1
     for _ in range(walks):
@@ -105,7 +105,7 @@ def count_visits(state: ArrayOf[GraphState], start: int, walks: int, visits: Arr
 
 
 @kernel
-def measure_returns(state: ArrayOf[GraphState], ids: Array, efforts: Array, returns: Array) -> None:
+def measure_returns(state: StateArray, ids: Array, efforts: Array, returns: Array) -> None:
     """The part of each page's strength that comes back to it.
 
     The more that does, the more walks are taken, which keeps the standard error near `effort ** -0.5`.

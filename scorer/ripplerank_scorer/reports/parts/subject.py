@@ -82,7 +82,7 @@ class Subject:
         if not linking:
             return -1
         shortest = linking[linking.key_length.argmin(keepdims=True)]
-        folder = shortest.keys[0].rpartition("/")[0]
+        folder = shortest.names[0].rpartition("/")[0]
         indexes = self.graph.find_pages([f"{folder}/{name}" for name in _INDEX_FILES])
         return int(next((id for id in indexes.ids if id in linking.ids), shortest.ids[0]))
 

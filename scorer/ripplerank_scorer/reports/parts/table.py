@@ -71,8 +71,7 @@ class PageRows(Rows):
 
     @cached_property
     def ratings(self) -> list[Rating]:
-        pages = self.pages.identities
-        return self.index.view.ratings([page.url for page in pages], pages)
+        return self.index.view.ratings_of(self.pages.identities)
 
 
 @dataclass
