@@ -1,6 +1,6 @@
 """Describes what the crawler and the importer need from the index that they fill."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, Protocol
 
 import msgspec
@@ -21,6 +21,10 @@ class KnownPage(msgspec.Struct, gc=False, omit_defaults=True):
     """These are the targets of its links, in the URL variants that the index stores. A redirect has none."""
     dead_end: bool = False
     """It was crawled and has no links, unlike a page whose links are not known."""
+
+
+PageLookup = Callable[[Sequence[str]], list[KnownPage | None]]
+"""This is the signature of `Destination.pages`."""
 
 
 def targets_of(page: KnownPage | None) -> list[str]:

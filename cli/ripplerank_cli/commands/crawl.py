@@ -111,7 +111,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
     410 are marked deleted. A site that seems to be down is left as it was. Ctrl-C keeps what was crawled.
     """
     # Listing the commands should not wait for aiohttp to load.
-    from ripplerank_ingest.crawl.crawler import crawl
+    from ripplerank_ingest.crawl.crawler import Crawl
     from ripplerank_ingest.identity import BadUrl, default_identity
 
     settings = CrawlSettings(obey_robots=not ignore_robots, **options)
@@ -127,7 +127,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
             told = len(summary.notes)
 
         try:
-            summary = crawl(urls, api, default_identity(), settings, show)
+            summary = Crawl(urls, api, default_identity(), settings, show).run()
         except BadUrl as error:
             raise click.ClickException(printable(str(error))) from None
         show(summary)

@@ -1,8 +1,6 @@
 """Ends a crawl by deciding which pages without a working URL variant are reported, and which are left alone."""
 
-from collections.abc import Mapping, Sequence
-
-from ..responses.interpret import PageResult, would_erase_links
+from ..responses.interpret import would_erase_links
 from .outbox import Outbox
 from .scope import Seed
 from .summary import FailedPage, Summary
@@ -14,13 +12,7 @@ _REFUSALS = {
 }
 
 
-async def conclude(
-    visits: Mapping[str, Visit],
-    pdfs: Sequence[tuple[Visit, PageResult]],
-    seeds: Sequence[Seed],
-    outbox: Outbox,
-    summary: Summary,
-) -> None:
+async def conclude(visits: dict[str, Visit], seeds: list[Seed], outbox: Outbox, summary: Summary) -> None:
     """Put the redirects and deletions in the outbox, and the failures in the summary.
 
     They wait until now because any page might still have linked to a URL variant that works.
@@ -52,6 +44,7 @@ async def conclude(
             # A mistyped address, or a stale line of a sitemap, is no reason to add a page to the index.
             causes[visit.page.key] = "there is no such page (HTTP 404 or 410)"
 
+    pdfs = [(visit, visit.pdf) for visit in visits.values() if visit.pdf]
     pages = await outbox.known([visit.page.url for visit, _ in pdfs])
     for (visit, result), known in zip(pdfs, pages, strict=True):
         # A PDF can hold links, which an import may know of and the crawler cannot read.

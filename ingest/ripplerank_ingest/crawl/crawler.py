@@ -4,26 +4,26 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import uvloop
+from aiohttp import ThreadedResolver
 from aiohttp.abc import AbstractResolver
 
 from ..destination import Destination
 from ..events import PageRedirected
 from ..identity import BadUrl, Identity, Page
 from ..outages.hold import MIN_PAGES, HeldEvents, count_known
-from ..responses.bodies import BadResponse
-from ..responses.interpret import PDF_TYPE, PageEvent, PageResult, Response, media_type, read_response
+from ..responses.interpret import PageEvent, PageResult, read_response
 from ..responses.parsers import Parsers
+from ..responses.response import PDF_TYPE, BadResponse, Response
 from .conclusion import conclude
-from .fetch import Fetcher, Unreachable, open_fetcher
+from .fetch import Fetcher, Unreachable
 from .frontier import Frontier
 from .guard import PrivateAddress
 from .outbox import Outbox
 from .robots import Disallowed, Robots
-from .scope import CrawlScope, Seed, parse_seed
+from .scope import CrawlScope, parse_seed
 from .settings import CrawlSettings
 from .sitemaps import Sitemaps
 from .summary import Summary
@@ -31,41 +31,6 @@ from .visit import Visit
 
 _INTERRUPTED_WAIT_SECONDS = 3
 """A second request for a page may hold up Ctrl-C for this long."""
-
-
-def crawl(
-    urls: Sequence[str],
-    destination: Destination,
-    identity: Identity,
-    settings: CrawlSettings,
-    on_progress: Callable[[Summary], None] = lambda summary: None,
-    resolver: AbstractResolver | None = None,
-) -> Summary:
-    """Crawl the sites of these typed addresses, and return once the events are visible.
-
-    On the main thread, a first Ctrl-C ends the crawl as a limit does. Raises `BadUrl` before any request, and
-    whatever the destination raises.
-    """
-    seeds = [parse_seed(url, identity) for url in urls]
-    scope = CrawlScope(seeds, settings)
-    known = (identity.page(url) for domain in sorted(scope.domains) for url in destination.site_pages(domain))
-    indexed = {page.key: page for page in known if page in scope}
-    summary = Summary()
-
-    async def run() -> Summary:
-        outbox = Outbox(destination, identity, summary, hold, held_domains)
-        async with open_fetcher(seeds, settings, identity, resolver) as fetcher:
-            return await _Crawl(
-                seeds, scope, indexed, fetcher, parsers, outbox, identity, settings, summary, on_progress
-            ).run()
-
-    with (
-        Parsers(settings.max_body_bytes) as parsers,
-        HeldEvents(destination.pages, identity) as hold,
-        asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner,
-    ):
-        held_domains = set() if settings.accept_loss else _known_domains(indexed.values(), destination)
-        return runner.run(run())
 
 
 def _known_domains(indexed: Collection[Page], destination: Destination) -> set[str]:
@@ -76,41 +41,56 @@ def _known_domains(indexed: Collection[Page], destination: Destination) -> set[s
     return {domain for domain in urls if count_known(destination.pages, urls[domain]) >= MIN_PAGES}
 
 
-@dataclass
-class _Crawl:
-    _seeds: Sequence[Seed]
-    _scope: CrawlScope
-    _indexed: dict[str, Page]
-    _fetcher: Fetcher
-    _parsers: Parsers
-    _outbox: Outbox
-    _identity: Identity
-    _settings: CrawlSettings
-    _summary: Summary
-    _on_progress: Callable[[Summary], None]
+class Crawl:
+    """One crawl of the sites of some typed addresses. A bad address raises `BadUrl`, before any request."""
 
-    def __post_init__(self) -> None:
-        self._frontier = Frontier(self._scope, self._settings)
-        self._robots = Robots(
-            self._fetcher, self._identity, self._settings.obey_robots, self._summary.notes.append
-        )
-        self._sitemaps = Sitemaps(self._fetcher, self._robots, self._parsers, self._summary.notes.append)
-        self._tasks = asyncio.TaskGroup()
+    def __init__(
+        self,
+        urls: Sequence[str],
+        destination: Destination,
+        identity: Identity,
+        settings: CrawlSettings,
+        on_progress: Callable[[Summary], None] = lambda summary: None,
+    ) -> None:
+        self._identity = identity
+        self._settings = settings
+        self._on_progress = on_progress
+        self._seeds = [parse_seed(url, identity) for url in urls]
+        self._scope = scope = CrawlScope(self._seeds, settings)
+        known_urls = (url for domain in sorted(scope.domains) for url in destination.site_pages(domain))
+        self._indexed = {page.key: page for page in map(identity.page, known_urls) if page in scope}
+        held_domains = set() if settings.accept_loss else _known_domains(self._indexed.values(), destination)
+        self._summary = summary = Summary()
+        self._hold = HeldEvents(destination.pages, identity)
+        self._outbox = Outbox(destination, identity, summary, self._hold, held_domains)
+        self._frontier = Frontier(scope, settings)
+        self._parsers = Parsers(settings.max_body_bytes)
+        self._fetcher = Fetcher(self._seeds, settings, identity)
+        self._robots = Robots(self._fetcher, identity, settings.obey_robots, summary.notes.append)
+        self._sitemaps = Sitemaps(self._fetcher, self._robots, self._parsers, summary.notes.append)
         self._ending = False
         self._working_prefixes: dict[str, str] = {}
         self._hosts_with_sitemaps_read: set[str] = set()
-        self._pdfs: list[tuple[Visit, PageResult]] = []
 
-    async def run(self) -> Summary:
-        """Run the crawl. Cancelling it, as Ctrl-C does, stops the fetching but lets the events be delivered."""
-        interrupt = asyncio.get_running_loop().create_future()
-        work = asyncio.create_task(self._run_until(interrupt))
-        try:
-            await asyncio.shield(work)
-        except asyncio.CancelledError:
-            interrupt.set_result(None)
-            await work
+    def run(self, resolver: AbstractResolver | None = None) -> Summary:
+        """Crawl, and return once the events are visible. Raises whatever the destination raises.
+
+        On the main thread, a first Ctrl-C ends the crawl as a limit does.
+        """
+        with self._parsers, self._hold:
+            asyncio.run(self._run(resolver), loop_factory=uvloop.new_event_loop)
         return self._summary
+
+    async def _run(self, resolver: AbstractResolver | None) -> None:
+        """Cancelling this, as Ctrl-C does, stops the fetching but lets the events be delivered."""
+        async with self._fetcher.open(resolver or ThreadedResolver()):
+            interrupt = asyncio.get_running_loop().create_future()
+            work = asyncio.create_task(self._run_until(interrupt))
+            try:
+                await asyncio.shield(work)
+            except asyncio.CancelledError:
+                interrupt.set_result(None)
+                await work
 
     async def _run_until(self, interrupt: asyncio.Future[None]) -> None:
         summary, started = self._summary, time.monotonic()
@@ -130,7 +110,7 @@ class _Crawl:
         if not walk.cancelled():
             walk.result()
         visits = self._frontier.visits
-        await conclude(visits, self._pdfs, self._seeds, self._outbox, summary)
+        await conclude(visits, self._seeds, self._outbox, summary)
         if self._frontier.overflowed:
             summary.stopped = summary.stopped or "max_pages"
         unvisited = self._indexed.keys() - visits.keys() if summary.stopped else set()
@@ -141,12 +121,11 @@ class _Crawl:
             if key in unvisited or (key in visits and visits[key].is_unanswered)
         ]
         loop = asyncio.get_running_loop()
-        await self._outbox.release(
-            unanswered,
-            lambda key: asyncio.run_coroutine_threadsafe(
-                self._ask_again(visits[key], interrupt), loop
-            ).result(),
-        )
+
+        def ask_again(key: str) -> PageEvent | None:
+            return asyncio.run_coroutine_threadsafe(self._ask_again(visits[key], interrupt), loop).result()
+
+        await self._outbox.release(unanswered, ask_again)
         summary.seconds = time.monotonic() - started
 
     async def _ask_again(self, visit: Visit, interrupt: asyncio.Future[None]) -> PageEvent | None:
@@ -161,11 +140,10 @@ class _Crawl:
             return None
 
     async def _walk(self) -> None:
-        async with self._tasks:
-            for seed in self._seeds:
-                for url in seed.variants:
-                    self._frontier.offer(self._identity.page(url), url, 0)
-            self._dispatch()
+        for seed in self._seeds:
+            for url in seed.variants:
+                self._frontier.offer(self._identity.page(url), url, 0)
+        await self._visit_all()
         if self._ending or not self._settings.max_depth:
             return
 
@@ -179,6 +157,10 @@ class _Crawl:
         for key, page in self._indexed.items():
             if key not in visits:
                 self._frontier.offer(page, page.url, 1)
+        await self._visit_all()
+
+    async def _visit_all(self) -> None:
+        """Visit the pages in the frontier, and those that they lead to."""
         self._tasks = asyncio.TaskGroup()
         async with self._tasks:
             self._dispatch()
@@ -214,12 +196,8 @@ class _Crawl:
                 visit.failed(str(error), origin_is_up=True)
                 reached = url
             visit.done_with(url)
-        if (
-            reached
-            and host not in self._hosts_with_sitemaps_read
-            and self._settings.max_depth
-            and not self._ending
-        ):
+        goes_further = self._settings.max_depth and not self._ending
+        if reached and goes_further and host not in self._hosts_with_sitemaps_read:
             self._hosts_with_sitemaps_read.add(host)
             self._tasks.create_task(self._read_sitemaps(reached))
         self._frontier.finish(visit)
@@ -255,19 +233,15 @@ class _Crawl:
             return
         for found in result.found_urls:
             self._frontier.offer(found.page, found.url, visit.depth + 1, visit.page.key)
-        event = result.event
-        if (
-            not visit.depth
-            and isinstance(event, PageRedirected)
-            and result.found_urls[0].page not in self._scope
-        ):
+        event, is_named = result.event, not visit.depth
+        if is_named and isinstance(event, PageRedirected) and result.found_urls[0].page not in self._scope:
             how = "redirects to" if result.kind == "redirect" else "names as its canonical address"
             self._summary.notes.append(f"{event.url} {how} {event.target}, which is outside the crawl.")
         if not visit.works:
             return
         self._working_prefixes.setdefault(variant.host, variant.prefix)
-        if result.kind == "file" and media_type(response.headers) == PDF_TYPE:
-            self._pdfs.append((visit, result))
+        if result.kind == "file" and response.media_type() == PDF_TYPE:
+            visit.pdf = result
         else:
             self._outbox.put(visit, result)
 

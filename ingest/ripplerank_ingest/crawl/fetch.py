@@ -14,15 +14,8 @@ from aiohttp.helpers import is_ip_address
 from yarl import URL
 
 from ..identity import Identity
-from ..responses.bodies import BadResponse, too_large
-from ..responses.interpret import (
-    CUT_OFF,
-    OK_STATUSES,
-    REDIRECT_STATUSES,
-    Response,
-    has_links,
-    redirect_target,
-)
+from ..responses.interpret import redirect_target
+from ..responses.response import CUT_OFF, BadResponse, Response, too_large
 from .guard import Endpoint, guarded_sockets
 from .scope import Seed
 from .settings import CrawlSettings
@@ -41,21 +34,25 @@ class Unreachable(BadResponse):
 
 
 class Fetcher:
-    """Fetches pages and files. Its methods raise `BadResponse` or `PrivateAddress` if they get no response."""
+    """Use it inside `open`. A request that gets no response raises `BadResponse` or `PrivateAddress`."""
 
-    def __init__(
-        self,
-        sessions: Callable[[str], aiohttp.ClientSession],
-        seeds: Sequence[Seed],
-        settings: CrawlSettings,
-        identity: Identity,
-    ) -> None:
-        self._session_for = sessions
+    def __init__(self, seeds: Sequence[Seed], settings: CrawlSettings, identity: Identity) -> None:
+        self._named_origins = {URL(seed.page.url, encoded=True).origin() for seed in seeds}
+        self._named_hosts = {seed.page.host for seed in seeds}
         self._settings = settings
         self._identity = identity
         self._logins = _logins(seeds)
         self._slots = asyncio.Semaphore(max(_MAX_REQUESTS_AT_ONCE, settings.connections))
         self.throttles: defaultdict[str, Throttle] = defaultdict(lambda: Throttle(settings))
+
+    @asynccontextmanager
+    async def open(self, resolver: AbstractResolver) -> AsyncIterator[None]:
+        """Only the named hosts may be reached at private addresses, and only at their present ones."""
+        lookups = await asyncio.gather(*(_endpoints(origin, resolver) for origin in self._named_origins))
+        self._named_session = _session(set().union(*lookups), self._settings, resolver)
+        self._other_session = _session((), self._settings, resolver)
+        async with self._named_session, self._other_session:
+            yield
 
     async def page(self, url: str) -> Response:
         """Return the response itself, even a redirect, with a body only if it is HTML."""
@@ -69,7 +66,7 @@ class Fetcher:
             if check:
                 await check(url)
             response = await self._get(url, max_bytes)
-            if response.status not in REDIRECT_STATUSES:
+            if not response.is_redirect():
                 break
             url = redirect_target(response, self._identity).url
         return response
@@ -106,13 +103,14 @@ class Fetcher:
         # The address is already in the form that browsers send. Credentials in a link are never sent.
         target = URL(url, encoded=True).with_user(None)
         headers = self._logins.get((target.scheme, host))
-        async with self._session_for(host).get(target, headers=headers, allow_redirects=False) as answer:
-            body = b""
-            if answer.status in OK_STATUSES if file_bytes else has_links(answer.status, answer.headers):
-                body = await _read(answer, file_bytes or self._settings.max_body_bytes)
+        session = self._named_session if host in self._named_hosts else self._other_session
+        async with session.get(target, headers=headers, allow_redirects=False) as answer:
+            response = Response(url, answer.status, answer.headers)
+            if response.is_ok() if file_bytes else response.has_links():
+                response.body = await _read(answer, file_bytes or self._settings.max_body_bytes)
             elif (answer.content_length or _SMALL_BODY_BYTES) < _SMALL_BODY_BYTES:
                 await answer.read()
-            return Response(url, answer.status, answer.headers, body)
+            return response
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, TimeoutError):
@@ -131,21 +129,6 @@ class Fetcher:
         if isinstance(error, OSError) and error.errno:
             return os.strerror(error.errno).lower()
         return "the connection was closed without an answer"
-
-
-@asynccontextmanager
-async def open_fetcher(
-    seeds: Sequence[Seed], settings: CrawlSettings, identity: Identity, resolver: AbstractResolver | None
-) -> AsyncIterator[Fetcher]:
-    """Open a fetcher. Only the named hosts may be reached at private addresses, and only at their present ones."""
-    resolver = resolver or aiohttp.ThreadedResolver()
-    named_hosts = {seed.page.host for seed in seeds}
-    lookups = (
-        _endpoints(url, resolver) for url in {URL(seed.page.url, encoded=True).origin() for seed in seeds}
-    )
-    endpoints = {endpoint for found in await asyncio.gather(*lookups) for endpoint in found}
-    async with _session(endpoints, settings, resolver) as named, _session((), settings, resolver) as other:
-        yield Fetcher(lambda host: named if host in named_hosts else other, seeds, settings, identity)
 
 
 async def _endpoints(origin: URL, resolver: AbstractResolver) -> list[Endpoint]:
@@ -190,9 +173,7 @@ async def _read(answer: aiohttp.ClientResponse, max_bytes: int) -> bytes:
 def _logins(seeds: Sequence[Seed]) -> dict[tuple[str, str], dict[str, str]]:
     """Return the login headers by scheme and host. A password goes over http only if it was given with http."""
     return {
-        (scheme, seed.page.host): {
-            "Authorization": "Basic " + b64encode(":".join(seed.login).encode()).decode()
-        }
+        (scheme, seed.page.host): {"Authorization": "Basic " + b64encode(seed.login.encode()).decode()}
         for seed in seeds
         if seed.login
         for scheme in ("https", seed.page.url.partition(":")[0])

@@ -1,7 +1,7 @@
 """Keeps the pages that a crawl has found, and decides the order in which it visits them."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
@@ -9,12 +9,6 @@ from ..identity import Page
 from .scope import CrawlScope
 from .settings import CrawlSettings
 from .visit import Visit
-
-
-class _HostQueue:
-    def __init__(self) -> None:
-        self.heap: list[tuple[int, int, Visit]] = []
-        self.running_at_depth: Counter[int] = Counter()
 
 
 class Frontier:
@@ -28,9 +22,10 @@ class Frontier:
         self._scope = scope
         self._settings = settings
         self._capacity = 250_000 + 10 * settings.max_pages
-        self._queues: defaultdict[str, _HostQueue] = defaultdict(_HostQueue)
+        self._queues: defaultdict[str, list[tuple[int, int, Visit]]] = defaultdict(list)
+        self._running: defaultdict[str, dict[Visit, int]] = defaultdict(dict)
+        """These are each host's visits that are under way, with the depth at which they started."""
         self._changed_hosts: set[str] = set()
-        self._running: dict[Visit, int] = {}
         self._order = count()
 
     def offer(self, page: Page, url: str, depth: int, found_on: str | None = None) -> None:
@@ -53,31 +48,30 @@ class Frontier:
         visit.depth = min(depth, visit.depth)
         if visit.depth > self._settings.max_depth:
             visit.skip = "depth"
-        elif visit.untried and visit not in self._running and (nearer or not visit.waiting):
+        elif visit.untried and (nearer or not visit.waiting) and visit not in self._running[page.host]:
             self.waiting += not visit.waiting
             visit.waiting, visit.skip = True, None
-            heapq.heappush(self._queues[page.host].heap, (visit.depth, next(self._order), visit))
+            heapq.heappush(self._queues[page.host], (visit.depth, next(self._order), visit))
             self._changed_hosts.add(page.host)
 
     def ready(self) -> Iterator[Visit]:
         """Yield the visits that may start now. The caller must pass each one to `finish`."""
         while self._changed_hosts:
-            queue = self._queues[self._changed_hosts.pop()]
-            while queue.heap and queue.running_at_depth.total() < self._settings.connections:
-                depth, _, visit = queue.heap[0]
+            host = self._changed_hosts.pop()
+            queue, running = self._queues[host], self._running[host]
+            while queue and len(running) < self._settings.connections:
+                depth, _, visit = queue[0]
                 # Running further ahead of a slow page could miss a shorter path, and the depth limit would
                 # then cut a different set of pages each time.
-                if queue.running_at_depth and depth > min(queue.running_at_depth) + 1:
+                if running and depth > min(running.values()) + 1:
                     break
-                heapq.heappop(queue.heap)
+                heapq.heappop(queue)
                 if visit.waiting:
                     visit.waiting = False
                     self.waiting -= 1
-                    self._running[visit] = depth
-                    queue.running_at_depth[depth] += 1
+                    running[visit] = depth
                     yield visit
 
     def finish(self, visit: Visit) -> None:
-        host = visit.page.host
-        self._queues[host].running_at_depth -= Counter([self._running.pop(visit)])
-        self._changed_hosts.add(host)
+        del self._running[visit.page.host][visit]
+        self._changed_hosts.add(visit.page.host)

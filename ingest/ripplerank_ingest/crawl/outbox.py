@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ..destination import Destination, KnownPage, targets_of
 from ..events import PageCrawled, PageRedirected, encode_events
@@ -19,10 +18,7 @@ _BATCH_BYTES = 2**20
 _MAX_WAITING_BYTES = 8 * _BATCH_BYTES
 _LINGER_SECONDS = 0.5
 
-
-class _EncodedEvent(NamedTuple):
-    event: PageEvent
-    line: bytes
+_EventAndLine = tuple[PageEvent, bytes]
 
 
 @dataclass
@@ -39,7 +35,7 @@ class Outbox:
     held_domains: Collection[str]
 
     def __post_init__(self) -> None:
-        self._waiting: list[_EncodedEvent] = []
+        self._waiting: list[_EventAndLine] = []
         self._bytes = 0
         self._full = asyncio.Event()
         self._room = asyncio.Event()
@@ -101,26 +97,26 @@ class Outbox:
         self._summary.files += result.kind == "file"
         self._summary.redirects += result.kind in ("canonical", "redirect")
         self._summary.gone += result.kind == "gone"
-        self._waiting.append(_EncodedEvent(event, line))
+        self._waiting.append((event, line))
         self._bytes += len(line)
         if self._bytes >= _BATCH_BYTES:
             self._full.set()
 
-    def _take(self) -> list[_EncodedEvent]:
+    def _take(self) -> list[_EventAndLine]:
         size = taken = 0
-        for item in self._waiting:
-            if taken and size + len(item.line) > _MAX_WAITING_BYTES:
+        for _, line in self._waiting:
+            if taken and size + len(line) > _MAX_WAITING_BYTES:
                 break
-            size, taken = size + len(item.line), taken + 1
+            size, taken = size + len(line), taken + 1
         batch, self._waiting = self._waiting[:taken], self._waiting[taken:]
         self._bytes -= size
         self._room.set()
         return batch
 
-    def _deliver(self, batch: list[_EncodedEvent]) -> None:
+    def _deliver(self, batch: list[_EventAndLine]) -> None:
         # The index's own counters would include what other producers change meanwhile.
-        before = self._destination.pages([item.event.url for item in batch])
-        rejects = self._destination.send(b"".join(item.line for item in batch), wait=True)
+        before = self._destination.pages([event.url for event, _ in batch])
+        rejects = self._destination.send(b"".join(line for _, line in batch), wait=True)
         causes = {reject.line: reject.error for reject in rejects}
         for line, ((event, _), known) in enumerate(zip(batch, before, strict=True), 1):
             if line in causes:

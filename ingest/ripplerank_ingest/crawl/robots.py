@@ -9,15 +9,15 @@ import ada_url
 from protego import Protego
 
 from ..identity import Identity
-from ..responses.bodies import BadResponse
-from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
 from ..responses.markup import ROBOT_NAME, join
+from ..responses.response import BadResponse
 from .fetch import Fetcher, Unreachable
 from .guard import PrivateAddress
 
 _MAX_BYTES = 4 * 2**20
 _MAX_PARSED_CHARS = 512 * 1024
 """Every address is matched against every rule. RFC 9309 asks that at least 500 KiB be read."""
+_PRIVATE_REDIRECT = "it redirects to a private address that was not named"
 _USER_AGENT = re.compile(r"\s*+user(?:-|\s*+)agent\b[\s:]*+([^#]+)", re.IGNORECASE)
 
 
@@ -31,7 +31,7 @@ class Robots:
         self._identity = identity
         self._obey = obey
         self._note = note
-        self._rules: dict[str, asyncio.Task[Protego | str | None]] = {}
+        self._rules: dict[str, asyncio.Task[Protego]] = {}
 
     async def check(self, url: str) -> None:
         """Return if the address may be fetched. Raises `Disallowed`, `Unreachable` or `PrivateAddress`."""
@@ -50,15 +50,10 @@ class Robots:
         origin = ada_url.URL(url).origin
         if origin not in self._rules:
             self._rules[origin] = asyncio.create_task(self._load(origin))
-        rules = await self._rules[origin]
-        if rules is None:
-            raise PrivateAddress
-        if isinstance(rules, str):
-            raise Unreachable(rules)
-        return rules
+        return await self._rules[origin]
 
-    async def _load(self, origin: str) -> Protego | str | None:
-        """Return the rules, or why nothing on the origin may be asked for, or None if the guard refuses it."""
+    async def _load(self, origin: str) -> Protego:
+        """Return the rules. Raises `Unreachable` or `PrivateAddress` if nothing on the origin may be asked for."""
         asked = []
 
         async def count(url: str) -> None:
@@ -67,29 +62,20 @@ class Robots:
         text = ""
         try:
             response = await self._fetcher.file(f"{origin}/robots.txt", _MAX_BYTES, count)
-            if response.status in OK_STATUSES:
-                text = decoded_body(response, _MAX_BYTES).decode("utf-8-sig", "replace")
-            elif self._obey and (response.status >= 500 or response.status == 429):
-                raise BadResponse(describe_status(response.status))
-        except PrivateAddress:
-            if len(asked) == 1:
-                return None
+            if response.is_ok():
+                text = response.decoded_body(_MAX_BYTES).decode("utf-8-sig", "replace")
+            elif response.status >= 500 or response.status == 429:
+                raise response.status_error()
+        except (BadResponse, PrivateAddress) as error:
+            if isinstance(error, Unreachable | PrivateAddress) and len(asked) == 1:
+                raise
             if self._obey:
-                return "robots.txt: it redirects to a private address that was not named"
-        except BadResponse as error:
-            if isinstance(error, Unreachable) and len(asked) == 1:
-                return str(error)
-            if self._obey:
-                return f"robots.txt: {error}"
+                cause = error if isinstance(error, BadResponse) else _PRIVATE_REDIRECT
+                raise Unreachable(f"robots.txt: {cause}") from None
         rules = _parse(text)
-        delay = rules.crawl_delay(ROBOT_NAME)
+        delay = rules.crawl_delay(ROBOT_NAME) if self._obey else None
         host = self._identity.page(origin).host
-        if (
-            self._obey
-            and delay
-            and math.isfinite(delay)
-            and self._fetcher.throttles[host].obey_crawl_delay(delay)
-        ):
+        if delay and math.isfinite(delay) and self._fetcher.throttles[host].obey_crawl_delay(delay):
             self._note(f"The robots.txt of {host} asks for {delay:g} s between requests.")
         return rules
 

@@ -15,15 +15,15 @@ class Seed(msgspec.Struct, frozen=True):
 
     page: Page
     variants: tuple[str, ...]
-    login: tuple[str, str] | None
-    """The user name and password in the address."""
+    login: str | None
+    """This is the `user:password` in the address."""
 
 
 def parse_seed(text: str, identity: Identity) -> Seed:
     """Parse a typed address, or raise `BadUrl`. One without a scheme is tried with https and then with http."""
     page = identity.typed(text)
     url = ada_url.URL(with_scheme(text))
-    login = (unquote(url.username), unquote(url.password)) if url.username or url.password else None
+    login = unquote(f"{url.username}:{url.password}") if url.username or url.password else None
     plain = "http" + page.url.removeprefix("https")
     guessed = with_scheme(text) != text.strip() and identity.page(plain).key == page.key
     return Seed(page, (page.url, plain) if guessed else (page.url,), login)

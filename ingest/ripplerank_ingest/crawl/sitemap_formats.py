@@ -3,7 +3,7 @@
 from contextlib import suppress
 from xml.parsers import expat
 
-from ..responses.bodies import decompress
+from ..responses.response import decompress
 
 MAX_SITEMAP_BYTES = 50 * 2**20
 """The sitemap protocol sets this limit."""

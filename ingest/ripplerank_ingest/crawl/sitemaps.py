@@ -2,18 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..identity import BadUrl
-from ..responses.bodies import BadResponse
-from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
 from ..responses.parsers import Parsers
+from ..responses.response import BadResponse
 from .fetch import Fetcher
 from .guard import PrivateAddress
 from .robots import Disallowed, Robots
 from .sitemap_formats import MAX_SITEMAP_BYTES, parse_sitemap
 
 _MAX_SITEMAPS = 1000
+_PRIVATE = "it leads to a private address that was not named"
 
 
 @dataclass
@@ -24,9 +24,7 @@ class Sitemaps:
     _robots: Robots
     _parsers: Parsers
     _note: Callable[[str], None]
-
-    def __post_init__(self) -> None:
-        self._seen: set[str] = set()
+    _seen: set[str] = field(default_factory=set)
 
     async def pages(self, site_url: str) -> AsyncIterator[list[str]]:
         """Yield the addresses in each sitemap of this address's origin."""
@@ -37,12 +35,9 @@ class Sitemaps:
             self._seen.add(url)
             try:
                 pages, sitemaps = await self._read(url)
-            except PrivateAddress:
-                self._note(
-                    f"The sitemap {url} was not read: it leads to a private address that was not named."
-                )
-            except (BadResponse, BadUrl) as error:
-                self._note(f"The sitemap {url} was not read: {error}.")
+            except (BadResponse, BadUrl, PrivateAddress) as error:
+                cause = _PRIVATE if isinstance(error, PrivateAddress) else error
+                self._note(f"The sitemap {url} was not read: {cause}.")
             except Disallowed:
                 pass
             else:
@@ -51,12 +46,12 @@ class Sitemaps:
 
     async def _read(self, url: str) -> tuple[list[str], list[str]]:
         response = await self._fetcher.file(url, MAX_SITEMAP_BYTES, self._robots.check)
-        if response.status in OK_STATUSES:
+        if response.is_ok():
             parsed = self._parsers.submit(
-                lambda: self._parsers.isolated(parse_sitemap, decoded_body(response, MAX_SITEMAP_BYTES))
+                lambda: self._parsers.isolated(parse_sitemap, response.decoded_body(MAX_SITEMAP_BYTES))
             )
             return await asyncio.wrap_future(parsed)
         if response.status < 500 and url.endswith("/sitemap.xml"):
             # This address is only a guess, on most sites.
             return [], []
-        raise BadResponse(describe_status(response.status))
+        raise response.status_error()

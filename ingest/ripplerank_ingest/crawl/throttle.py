@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from ..responses.bodies import BadResponse
+from ..responses.response import BadResponse
 from .settings import CrawlSettings
 
 MAX_PAUSE_SECONDS = 120

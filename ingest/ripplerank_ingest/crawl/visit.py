@@ -26,6 +26,8 @@ class Visit:
     works: bool = False
     verdict: PageResult | None = None
     """This is the first redirect to another page, or else the first 404."""
+    pdf: PageResult | None = None
+    """The page is a PDF. This is reported at the end, unless the index has links for it."""
     decisive_url: str = ""
     """This is the address that works, or else the one that gave the verdict."""
     answered: tuple[str, ...] = ()

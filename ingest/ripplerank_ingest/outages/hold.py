@@ -10,16 +10,17 @@ import errno
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from itertools import batched, groupby
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import msgspec
 
-from ..destination import KnownPage
+from ..destination import KnownPage, PageLookup
 from ..events import PageRedirected
 from ..identity import Identity
-from ..responses.interpret import PageEvent, PageLookup, PageResult, decode_page_event
+from ..responses.interpret import PageEvent, PageResult, decode_page_event
 from ..responses.markup import TextDigest
 from .signs import ALIKE, WERE_ALIKE, PageAnswer, differ, is_copy, signs
 
@@ -85,11 +86,6 @@ _RELEASE = """
 """
 
 
-class Outage(NamedTuple):
-    host: str
-    message: str
-
-
 class _Host(NamedTuple):
     domain: str
     name: str
@@ -107,7 +103,7 @@ def count_known(pages: PageLookup, urls: Iterable[str]) -> int:
     return count
 
 
-class HeldEvents:
+class HeldEvents(AbstractContextManager["HeldEvents"]):
     """Call `add` for each answer, then `judge` once, then `release`. One thread at a time may call.
 
     Leaving the `with` block discards everything, and turns a failure to write into `OSError`.
@@ -118,9 +114,6 @@ class HeldEvents:
         self._identity = identity
         self._db = sqlite3.connect("", check_same_thread=False)
         self._db.executescript(_SCHEMA)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._db.close()
@@ -139,8 +132,8 @@ class HeldEvents:
 
     def judge(
         self, unanswered: Iterable[str] = (), ask_again: Callable[[str], PageEvent | None] | None = None
-    ) -> list[Outage]:
-        """Compare the answers with the index, and return the hosts that are down. Blocks.
+    ) -> dict[str, str]:
+        """Compare the answers with the index, and return a message for each host that is down. Blocks.
 
         `unanswered` are the addresses that failed or were not reached. `ask_again` fetches a page by its key.
         """
@@ -148,7 +141,7 @@ class HeldEvents:
         silent = defaultdict(list)
         for url in unanswered:
             silent[self._identity.page(url).host].append(url)
-        outages = []
+        outages = {}
         all_hosts = map(_Host._make, self._db.execute(_HOSTS_WITH_LOSSES))
         for _, group in groupby(all_hosts, lambda host: host.domain):
             hosts = list(group)
@@ -159,12 +152,11 @@ class HeldEvents:
             for host in hosts:
                 if host in mostly_lost and lost + unseen >= MIN_PAGES:
                     more = "" if lost >= MIN_PAGES else ", and the others failed or were not reached"
-                    outages.append(self._outage(host, more))
+                    outages[host.name] = self._message(host, more)
                 elif ask_again and host.lost >= MIN_PAGES and not self._is_steady(host, ask_again):
-                    outages.append(
-                        self._outage(host, ", and a second request did not confirm an earlier answer")
-                    )
-        self._db.executemany("INSERT INTO down VALUES (?)", [(outage.host,) for outage in outages])
+                    more = ", and a second request did not confirm an earlier answer"
+                    outages[host.name] = self._message(host, more)
+        self._db.executemany("INSERT INTO down VALUES (?)", [(name,) for name in outages])
         return outages
 
     def release(self) -> Iterator[tuple[PageResult, bool]]:
@@ -177,19 +169,14 @@ class HeldEvents:
         answer_of = lru_cache(maxsize=8)(self._last_answer)
         rows = self._db.execute("SELECT id, key, url, host, domain FROM answer")
         while batch := rows.fetchmany(_PAGES_PER_LOOKUP):
-            for (number, key, _, host, domain), old in zip(
-                batch, self._pages([row[2] for row in batch]), strict=True
-            ):
+            indexed = self._pages([row[2] for row in batch])
+            for (number, key, _, host, domain), old in zip(batch, indexed, strict=True):
                 if old and _is_known(old):
-                    self._db.execute(
-                        "INSERT INTO known VALUES (?, ?, ?, ?, ?, NULL)",
-                        (number, key, host, domain, old.dead_end),
-                    )
+                    known = (number, key, host, domain, old.dead_end)
+                    self._db.execute("INSERT INTO known VALUES (?, ?, ?, ?, ?, NULL)", known)
                     found = signs(self._answer(number), old.links, self._identity, answer_of)
-                    self._db.executemany(
-                        "INSERT INTO sign VALUES (?, ?, ?, ?, ?)",
-                        [(number, key, host, *sign) for sign in found],
-                    )
+                    sign_rows = [(number, key, host, *sign) for sign in found]
+                    self._db.executemany("INSERT INTO sign VALUES (?, ?, ?, ?, ?)", sign_rows)
         self._db.execute(_FIND_LOST, {"min_pages": MIN_PAGES, "cleared": WERE_ALIKE})
         # A page that links only to the start page loses nothing by serving its notice, but is down all the same.
         load = lru_cache(maxsize=2)(self._answer)
@@ -211,17 +198,16 @@ class HeldEvents:
                 return False
         return True
 
-    def _outage(self, host: _Host, more: str) -> Outage:
+    def _message(self, host: _Host, more: str) -> str:
         symptoms = self._db.execute(
             "SELECT count(DISTINCT key), symptom FROM known WHERE host = ? AND symptom IS NOT NULL"
             " GROUP BY symptom ORDER BY 1 DESC, 2 LIMIT ?",
             (host.name, _MAX_SYMPTOMS_SHOWN),
         )
         seen = ", ".join(f"{count:,} {symptom}" for count, symptom in symptoms)
-        return Outage(
-            host.name,
+        return (
             f"{host.name} seems to be down, so nothing was changed there. Of its {host.answered:,} known pages that"
-            f" answered, {seen}{more}. If the change is real, run the command again with --accept-loss.",
+            f" answered, {seen}{more}. If the change is real, run the command again with --accept-loss."
         )
 
     def _answer(self, number: int) -> PageAnswer:

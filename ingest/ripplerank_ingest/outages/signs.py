@@ -34,13 +34,12 @@ class Sign(NamedTuple):
     """The pages must have this in common. It is None if the sign counts by itself."""
 
 
-def signs(
-    answer: PageAnswer,
-    old_links: Collection[str],
-    identity: Identity,
-    answer_of: Callable[[str], PageAnswer | None],
-) -> list[Sign]:
-    """Return the signs of a page that has these links in the index. `answer_of` gives other answers, by key."""
+AnswerOf = Callable[[str], PageAnswer | None]
+"""It gives the answer of another page, by key."""
+
+
+def signs(answer: PageAnswer, old_links: list[str], identity: Identity, answer_of: AnswerOf) -> list[Sign]:
+    """Return the signs of a page that has these links in the index."""
     if isinstance(answer.event, PageDeleted):
         return [Sign(GONE)]
     if isinstance(answer.event, PageRedirected):
@@ -81,9 +80,7 @@ def _with_and_without_self(symptom: str, links: frozenset[str], own: Iterable[st
     return [Sign(symptom, hash((variant, text))) for variant in (links, links.union(own))]
 
 
-def _end_of_redirects(
-    start: PageAnswer, identity: Identity, answer_of: Callable[[str], PageAnswer | None]
-) -> list[Sign]:
+def _end_of_redirects(start: PageAnswer, identity: Identity, answer_of: AnswerOf) -> list[Sign]:
     end: PageAnswer | None = start
     target = start.key
     for _ in range(_MAX_HOPS):
@@ -148,8 +145,5 @@ def _split(key: str) -> tuple[str, str, dict[str, str]]:
     """Return the host, the path without a final slash, and the parameters."""
     address, _, query = key.partition("?")
     host, slash, path = address.partition("/")
-    return (
-        host,
-        (slash + path).rstrip("/"),
-        dict(pair.partition("=")[::2] for pair in query.split("&") if pair),
-    )
+    parameters = dict(pair.partition("=")[::2] for pair in query.split("&") if pair)
+    return host, (slash + path).rstrip("/"), parameters

@@ -1,29 +1,21 @@
 """Decides what an HTTP response means for the link graph."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
-from http.client import responses as status_phrases
 from itertools import islice
 from typing import Literal
 
 import msgspec
-from multidict import MultiMapping
 
 from ..destination import KnownPage
 from ..events import Link, PageCrawled, PageDeleted, PageRedirected
 from ..identity import BadUrl, Identity, Page
 from ..limits import MAX_LINKS_PER_PAGE
-from .bodies import BadResponse, decode
 from .markup import MAX_CANONICALS, ROBOT_NAME, Markup, TextDigest, join, read_markup
+from .response import CUT_OFF, MAX_PAGE_BYTES, BadResponse, Response
 
-MAX_PAGE_BYTES = 16 * 1024 * 1024
-REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
-OK_STATUSES = frozenset({200, 203})
-PDF_TYPE = "application/pdf"
-CUT_OFF = "the body was cut off"
-
-_HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", ""})
+_FRAMING_HEADERS = ("Content-Length", "Transfer-Encoding", "Content-Encoding")
 _HEADER_LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _REL_CANONICAL = re.compile(r"""(?i);\s*rel\s*=\s*["']?(?:[\w-]+ )*canonical\b""")
 # In these rules a colon comes before a value, as in "max-image-preview: none". Elsewhere it names a robot.
@@ -33,19 +25,8 @@ _RULE_WORD = re.compile(r"(?<![\w-])([a-z][\w-]*+)(\s*+:)?")
 PageEvent = PageCrawled | PageRedirected | PageDeleted
 ResultKind = Literal["page", "canonical", "file", "redirect", "same_page", "gone"]
 """A "canonical" page names another page as its canonical. "same_page" is a redirect to another URL variant."""
-PageLookup = Callable[[Sequence[str]], list[KnownPage | None]]
-"""This is the signature of `Destination.pages`."""
 
 decode_page_event: Callable[[bytes], PageEvent] = msgspec.json.Decoder(PageEvent).decode
-
-
-class Response(msgspec.Struct):
-    """Holds a whole HTTP response. The body is as it was sent, so it may be compressed."""
-
-    url: str
-    status: int
-    headers: MultiMapping[str]
-    body: bytes
 
 
 class FoundUrl(msgspec.Struct, gc=False):
@@ -65,15 +46,6 @@ class PageResult(msgspec.Struct):
     """It is empty unless it was asked for, since it slows the parsing down."""
 
 
-def has_links(status: int, headers: MultiMapping[str]) -> bool:
-    """Return whether `read_response` needs this response's body."""
-    return status in OK_STATUSES and media_type(headers) in _HTML_TYPES
-
-
-def media_type(headers: MultiMapping[str]) -> str:
-    return headers.get("Content-Type", "").partition(";")[0].strip().lower()
-
-
 def read_response(
     response: Response,
     identity: Identity,
@@ -89,17 +61,16 @@ def read_response(
     page = identity.page(response.url)
     if response.status in (404, 410):
         return PageResult("gone", PageDeleted(page.url, at=at), [])
-    if response.status in REDIRECT_STATUSES:
+    if response.is_redirect():
         found = redirect_target(response, identity)
         if found.page.key == page.key:
             return PageResult("same_page", None, [found])
         return PageResult("redirect", PageRedirected(page.url, found.page.url, at=at), [found])
-    if response.status not in OK_STATUSES:
-        raise BadResponse(describe_status(response.status))
+    if not response.is_ok():
+        raise response.status_error()
 
     markup = Markup()
-    html = has_links(response.status, response.headers)
-    if html:
+    if response.has_links():
         content_type = response.headers.get("Content-Type", "")
         markup = isolated(read_markup, response.url, content_type, _html(response, max_bytes), with_text)
     rules = response.headers.getall("X-Robots-Tag", []) + markup.robots_rules
@@ -111,9 +82,8 @@ def read_response(
     if len(named) == 1 and page.key not in named:
         [found] = named.values()
         return PageResult("canonical", PageRedirected(page.url, found.page.url, at=at), [found, *found_urls])
-    return PageResult(
-        "page" if html else "file", PageCrawled(page.url, links, at=at), found_urls, markup.text
-    )
+    kind: ResultKind = "page" if response.has_links() else "file"
+    return PageResult(kind, PageCrawled(page.url, links, at=at), found_urls, markup.text)
 
 
 def redirect_target(response: Response, identity: Identity) -> FoundUrl:
@@ -129,20 +99,9 @@ def would_erase_links(known: KnownPage | None, answered: Collection[str]) -> boo
     return known is not None and bool(known.links) and known.url not in answered
 
 
-def decoded_body(response: Response, max_bytes: int) -> bytes:
-    """Return the body with its content encodings undone. Raises `BadResponse`."""
-    return decode(response.body, response.headers.get("Content-Encoding", ""), max_bytes)
-
-
-def describe_status(status: int) -> str:
-    return f"HTTP {status} {status_phrases.get(status, '')}".strip()
-
-
 def _html(response: Response, max_bytes: int) -> bytes:
-    body = decoded_body(response, max_bytes)
-    if not any(
-        name in response.headers for name in ("Content-Length", "Transfer-Encoding", "Content-Encoding")
-    ):
+    body = response.decoded_body(max_bytes)
+    if not any(name in response.headers for name in _FRAMING_HEADERS):
         # Such a body ends when the connection does, so only the markup can show that all of it came.
         lower = body.lower()
         if b"<html" in lower and b"</html" not in lower and b"</body" not in lower:

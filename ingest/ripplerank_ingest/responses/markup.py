@@ -13,7 +13,7 @@ from w3lib.encoding import html_to_unicode
 
 from ..events import is_followed
 from ..limits import MAX_ANCHOR_CHARS, MAX_MESSAGE_BYTES, MAX_URL_BYTES
-from .bodies import BadResponse
+from .response import BadResponse
 
 ROBOT_NAME = "ripplerank"
 MAX_CANONICALS = 100

@@ -6,9 +6,8 @@ from queue import LifoQueue
 from typing import Any, Self
 
 from ..worker import OverMemory, OverTime, Worker
-from .bodies import BadResponse
-from .interpret import MAX_PAGE_BYTES
 from .markup import read_markup
+from .response import MAX_PAGE_BYTES, BadResponse
 
 MAX_PARSE_SECONDS = 30
 _MEMORY_PER_BYTE = 64

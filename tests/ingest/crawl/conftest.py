@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from ripplerank_ingest.crawl import crawler
+from ripplerank_ingest.crawl.crawler import Crawl
 from ripplerank_ingest.crawl.settings import CrawlSettings
 from ripplerank_ingest.identity import default_identity
 from ripplerank_server.client import Api
@@ -46,7 +46,7 @@ def site(new_site):
 def crawl(api):
     def run(*urls, resolver=None, **settings):
         quick = CrawlSettings(**{"requests_per_second": 0, "backoff_seconds": 0.01} | settings)
-        return crawler.crawl(urls, api, default_identity(), quick, resolver=resolver or Hosts({}))
+        return Crawl(urls, api, default_identity(), quick).run(resolver or Hosts({}))
 
     return run
 

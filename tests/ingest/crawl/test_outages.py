@@ -10,13 +10,12 @@ import pytest
 
 from ripplerank_ingest.destination import KnownPage
 from ripplerank_ingest.events import PageRedirected, encode_events
-from ripplerank_ingest.files.converting.web_archive import read_warc
 from ripplerank_ingest.files.report import BadFile
 from ripplerank_ingest.identity import default_identity
 from ripplerank_ingest.outages.hold import HeldEvents
 from ripplerank_ingest.responses.interpret import PageResult
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect, text
-from tests.ingest.files.test_web_archive import http, opened, record
+from tests.ingest.files.test_web_archive import http, opened, read, record
 from tests.support.service import eventually
 
 PATHS = ["/", *(f"/p{n}" for n in range(1, 30))]
@@ -115,11 +114,11 @@ def archive_of(site, paths):
     return b"".join(records)
 
 
-def take(api, archive, **options):
+def take(api, archive, accept_loss=False):
     """The events of an archive, and the error that ends them."""
     events = []
     try:
-        events.extend(read_warc(opened(archive), default_identity(), api.pages, **options))
+        events.extend(read(opened(archive), api.pages, accept_loss=accept_loss))
     except BadFile as error:
         return events, str(error)
     return events, None

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from ripplerank_ingest.crawl.sitemap_formats import parse_sitemap
-from ripplerank_ingest.responses.bodies import BadResponse
+from ripplerank_ingest.responses.response import BadResponse
 
 XML = """<?xml version="1.0"?>
 <urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="urn:image">

@@ -2,10 +2,8 @@
 
 import pytest
 
-from ripplerank_ingest.files.converting.web_archive import read_warc
-from ripplerank_ingest.identity import default_identity
 from tests.ingest.crawl.sites import Answer, Hosts, page, redirect
-from tests.ingest.files.test_web_archive import http, opened, record
+from tests.ingest.files.test_web_archive import http, opened, read, record
 
 
 @pytest.fixture
@@ -81,5 +79,5 @@ def test_an_archive_of_another_url_variant_does_not_wipe_a_crawled_page(twins, s
     site.routes = {"/": page("/a"), "/a": page("/")}
     twins.crawl(twins.www)
     archive = record(f"{twins.bare}/", http(404)) + record(f"{twins.www}/a", http(404))
-    events = read_warc(opened(archive), default_identity(), api.pages)
+    events = read(opened(archive), api.pages, accept_loss=False)
     assert [event.url for event in events] == [f"{twins.www}/a"]

@@ -44,8 +44,12 @@ def opened(data):
     return gunzip(ByteStream(io.BytesIO(data).read))
 
 
+def read(stream, pages=lambda urls: [None] * len(urls), on_skip=lambda number, cause: None, accept_loss=True):
+    return read_warc(stream, default_identity(), pages, on_skip, accept_loss=accept_loss)
+
+
 def events(*records, **options):
-    return list(read_warc(opened(b"".join(records)), default_identity(), **options))
+    return list(read(opened(b"".join(records)), **options))
 
 
 def test_an_archive_from_common_crawl_gives_its_page_gzipped_or_not():
@@ -97,7 +101,7 @@ def test_a_pipe_is_read_and_left_open():
     os.write(writer, gzip.compress(record(PAGE, http())))
     os.close(writer)
     with open(reader, "rb") as stream:
-        assert list(read_warc(gunzip(ByteStream(stream.read1)), default_identity())) == [CRAWLED]
+        assert list(read(gunzip(ByteStream(stream.read1)))) == [CRAWLED]
         assert not stream.closed
 
 
@@ -147,7 +151,7 @@ def test_a_response_that_is_not_whole_is_skipped_with_its_cause(entry, cause):
 def read_until_damage(data):
     got = []
     with pytest.raises(ValueError, match="whole records") as error:
-        got.extend(read_warc(opened(data), default_identity()))
+        got.extend(read(opened(data)))
     return got, str(error.value)
 
 

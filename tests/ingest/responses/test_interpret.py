@@ -9,8 +9,8 @@ from multidict import CIMultiDict
 
 from ripplerank_ingest.events import Link, PageCrawled, PageDeleted, PageRedirected, is_followed
 from ripplerank_ingest.identity import default_identity
-from ripplerank_ingest.responses.bodies import BadResponse
-from ripplerank_ingest.responses.interpret import Response, read_response
+from ripplerank_ingest.responses.interpret import read_response
+from ripplerank_ingest.responses.response import BadResponse, Response
 
 URL = "https://shop.example/dir/page"
 LINK = '<a href="/a">A</a>'
