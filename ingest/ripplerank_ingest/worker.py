@@ -16,7 +16,8 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import IO, Any, Self, cast
+from logging.handlers import BufferingHandler
+from typing import IO, Any, cast
 
 OUT_OF_MEMORY_STATUS = 3
 _PIPE_BYTES = 1024 * 1024
@@ -42,7 +43,7 @@ _ENDINGS: dict[int, type[Exception]] = {
 }
 
 
-class Worker:
+class Worker(contextlib.AbstractContextManager["Worker"]):
     """Runs one function at a time. The process starts at the first call, and again after it was ended.
 
     Functions, arguments, results, exceptions and this package's log lines travel by pickle. Calls block, and
@@ -54,9 +55,6 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._called: subprocess.Popen[bytes]
         """The process that got the last call, even if it has been closed since."""
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -90,9 +88,10 @@ class Worker:
 
     def iterate[T](self, function: Callable[..., Iterator[T]], *args: object) -> Iterator[T]:
         """The items of an iterator that lives in the child. Each has the whole time limit to itself."""
-        self.call(_begin, function, *args)
-        while items := self.call(_advance):
-            yield items[0]
+        self.call(keep, function, *args)
+        with contextlib.suppress(StopIteration):
+            while True:
+                yield self.call(call_kept, "__next__")
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -102,27 +101,18 @@ class Worker:
             process.wait()
 
 
-_iterator: Iterator[Any] = iter(())
+_kept: object = None
 
 
-def _begin(function: Callable[..., Iterator[Any]], *args: object) -> None:
-    global _iterator
-    _iterator = function(*args)
+def keep(make: Callable[..., object], *args: object) -> None:
+    """Make an object that stays in the child, in place of any earlier one. Pass this to `Worker.call`."""
+    global _kept
+    _kept = make(*args)
 
 
-def _advance() -> list[Any]:
-    for item in _iterator:
-        return [item]
-    return []
-
-
-class _LogLines(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[tuple[str, int, str]] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.lines.append((record.name, record.levelno, record.getMessage()))
+def call_kept(method: str, *args: object) -> Any:
+    """Call a method of the object that `keep` made."""
+    return getattr(_kept, method)(*args)
 
 
 def _end_with_parent() -> None:
@@ -141,7 +131,7 @@ def _serve(max_seconds: float, max_memory_bytes: int) -> None:
         fcntl.fcntl(sys.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     package_log = logging.getLogger("ripplerank_ingest")
     package_log.setLevel(logging.INFO)
-    package_log.addHandler(logged := _LogLines())
+    package_log.addHandler(logged := BufferingHandler(sys.maxsize))
     while True:
         function, args = pickle.load(sys.stdin.buffer)
         signal.setitimer(signal.ITIMER_REAL, max_seconds)
@@ -153,9 +143,10 @@ def _serve(max_seconds: float, max_memory_bytes: int) -> None:
         except Exception as error:
             answer = None, error
         signal.setitimer(signal.ITIMER_REAL, 0)
-        pickle.dump((*answer, logged.lines), sys.stdout.buffer)
+        log_lines = [(record.name, record.levelno, record.getMessage()) for record in logged.buffer]
+        pickle.dump((*answer, log_lines), sys.stdout.buffer)
         sys.stdout.buffer.flush()
-        logged.lines = []
+        logged.buffer.clear()
 
 
 if __name__ == "__main__":

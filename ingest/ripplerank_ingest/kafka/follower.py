@@ -10,15 +10,11 @@ import logging
 import os
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from ..worker import OUT_OF_MEMORY_STATUS, Killed, OverMemory, OverTime, Worker
+from ..worker import OUT_OF_MEMORY_STATUS, Killed, OverMemory, OverTime, Worker, call_kept, keep
 from .fetch import Fetch
 from .options import client_options
 from .settings import NO_EPOCH, BrokerUnreachable, KafkaSettings, Position, TopicUnusable
-
-if TYPE_CHECKING:
-    from .reader import Reader
 
 log = logging.getLogger(__name__)
 
@@ -72,16 +68,18 @@ class Follower:
             with worker, suppress(OverMemory, OverTime, TopicUnusable):
                 for _ in range(self._polls_under_way):
                     worker.receive()
-                worker.call(_close, self._stored)
+                worker.call(call_kept, "close", self._stored)
         self._worker, self._polls_under_way = None, 0
 
     def _receive(self, timeout_s: float) -> Fetch:
         if not self._worker:
             self._worker = Worker(_MAX_CALL_S, self._max_memory_bytes * self._memory_factor)
-            self._worker.call(_start, self._settings, self._last, self._out_of_memory_at is not None)
+            self._worker.call(
+                keep, _new_reader, self._settings, self._last, self._out_of_memory_at is not None
+            )
         # With a backlog, the process reads on while its last answer is being received.
         while self._polls_under_way < (2 if self._last.lag else 1):
-            self._worker.send(_poll, timeout_s, self._stored)
+            self._worker.send(call_kept, "poll", timeout_s, self._stored)
             self._polls_under_way += 1
         self._polls_under_way -= 1
         fetch: Fetch = self._worker.receive()
@@ -140,26 +138,16 @@ class Follower:
 
 # The rest runs in the child process, which alone loads kafka-python.
 
-_reader: Reader
 
-
-def _start(settings: KafkaSettings, last: Fetch, one_by_one: bool) -> None:
+def _new_reader(settings: KafkaSettings, last: Fetch, one_by_one: bool) -> object:
     from .reader import Reader
 
-    global _reader
-    _reader = Reader(settings, last, one_by_one=one_by_one)
+    reader = Reader(settings, last, one_by_one=one_by_one)
     logging.getLogger("kafka").addHandler(_EndAtMemoryError())
     # Each message makes several objects and no cycles, which the collector would search over and over.
     gc.freeze()
     gc.set_threshold(20_000)
-
-
-def _poll(timeout_s: float, stored: Position | None) -> Fetch:
-    return _reader.poll(timeout_s, stored)
-
-
-def _close(stored: Position | None) -> None:
-    _reader.close(stored)
+    return reader
 
 
 def _try_reading(settings: KafkaSettings, brokers: str, index: int, offset: int, spare_bytes: int) -> None:

@@ -4,7 +4,7 @@ import atexit
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from typing import Self
+from contextlib import AbstractContextManager
 
 import msgspec
 
@@ -29,7 +29,7 @@ class Receipt(msgspec.Struct):
     """The next offset after what was written, in each partition that was written to."""
 
 
-class Producer:
+class Producer(AbstractContextManager["Producer"]):
     """Checks events, packs them into messages and delivers them in order. Thread safe.
 
         with Producer("127.0.0.1:9092") as producer:
@@ -59,9 +59,6 @@ class Producer:
         self._failure: Exception | None = None
         self._closed = False
         self._sending_thread: threading.Thread | None = None
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

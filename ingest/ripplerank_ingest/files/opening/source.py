@@ -71,10 +71,6 @@ def gunzip(packed: ByteStream) -> ByteStream:
     return ByteStream(file.read1, lambda unpacked: check_expansion(unpacked.count, packed.count))
 
 
-def is_address(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))
-
-
 def can_reopen(name: str) -> bool:
     """Return whether reading the start of the source leaves it whole, which is not so for a pipe."""
     return name != STANDARD_INPUT and (os.path.isfile(name) or not os.path.exists(name))
@@ -84,7 +80,8 @@ def can_reopen(name: str) -> bool:
 def open_source(name: str, progress: Progress) -> Iterator[ByteStream | ZipArchive]:
     """Yield the content of a source, unpacked, or the archive if it is a workbook. Raises `BadFile`."""
     with ExitStack() as stack:
-        file, size = _download(name, stack) if is_address(name) else _open_local(name, stack)
+        is_address = name.lower().startswith(("http://", "https://"))
+        file, size = _download(name, stack) if is_address else _open_local(name, stack)
 
         def watch(packed: ByteStream) -> None:
             if packed.ended and size and packed.count < size:
@@ -119,10 +116,10 @@ def _unzip(stream: ByteStream, packed: ByteStream, stack: ExitStack) -> ByteStre
     copy = stack.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
     copy_zip(stream.read, copy)
     archive = stack.enter_context(closing(ZipArchive(copy.name, packed.count)))
-    names, unpacked_bytes = archive.call(list_contents)
+    names, unpacked_bytes = archive.call(list_contents, copy.name)
     check_expansion(unpacked_bytes, packed.count)
     if "[Content_Types].xml" in names:
         return archive
     if len(names) != 1:
         raise BadFile(f"it is an archive of {len(names)} files; unpack it, or save it as CSV or .xlsx")
-    return ByteStream(partial(archive.call, read_member, names[0]))
+    return ByteStream(partial(archive.call, read_member, copy.name, names[0]))

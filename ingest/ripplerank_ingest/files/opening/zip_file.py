@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import IO
+from typing import IO, Any
 
 from ...worker import OverMemory, OverTime, Worker
 from ..report import BadFile, Damaged
@@ -24,31 +24,19 @@ _COPY_BYTES = 1 << 20
 _FIX = "unpack it, or save it as CSV"
 
 
-class ZipArchive:
-    """Runs functions in the child process, and passes them the file's path first. Raises `BadFile`."""
+class ZipArchive(Worker):
+    """The child process that may open the file at `path`. A call that passes a limit raises `BadFile`."""
 
     def __init__(self, path: str, packed_bytes: int) -> None:
+        self.path = path
         self.packed_bytes = packed_bytes
-        self._path = path
         self._max_seconds = BASE_SECONDS + SECONDS_PER_MIB * (packed_bytes >> 20)
         self._max_memory_bytes = min(BASE_MEMORY_BYTES + MEMORY_PER_BYTE * packed_bytes, MAX_MEMORY_BYTES)
-        self._worker = Worker(self._max_seconds, self._max_memory_bytes)
+        super().__init__(self._max_seconds, self._max_memory_bytes)
 
-    def close(self) -> None:
-        self._worker.close()
-
-    def call[T](self, function: Callable[..., T], *args: object) -> T:
-        with self._within_limits():
-            return self._worker.call(function, self._path, *args)
-
-    def iterate[T](self, function: Callable[..., Iterator[T]], *args: object) -> Iterator[T]:
-        with self._within_limits():
-            yield from self._worker.iterate(function, self._path, *args)
-
-    @contextmanager
-    def _within_limits(self) -> Iterator[None]:
+    def receive(self) -> Any:
         try:
-            yield
+            return super().receive()
         except OverTime:
             raise BadFile(f"reading it stalled for {self._max_seconds:,} seconds; {_FIX}") from None
         except OverMemory:
@@ -80,10 +68,8 @@ def failing_as(fault: Callable[[Exception], BadFile]) -> Iterator[None]:
 
 def list_contents(path: str) -> tuple[list[str], int]:
     """Return the files' names and their stated total size. `zipfile` never unpacks more than is stated."""
-    with (
-        failing_as(lambda _: Damaged("the zip or .xlsx file has lost its index")),
-        zipfile.ZipFile(path) as file,
-    ):
+    no_index = Damaged("the zip or .xlsx file has lost its index")
+    with failing_as(lambda _: no_index), zipfile.ZipFile(path) as file:
         members = file.infolist()
     names = [m.filename for m in members if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
     return names, sum(member.file_size for member in members)

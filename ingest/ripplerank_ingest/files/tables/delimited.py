@@ -15,7 +15,7 @@ from ...limits import MAX_MESSAGE_BYTES
 from ..options import Options
 from ..recognising.layout import HEAD_ROWS, Layout, find_layout
 from ..report import BadFile, Damaged, Report
-from .rows import InputTable, RowBatch
+from .rows import InputTable, RowBatch, columns_of
 
 SEPARATORS = ",;\t"
 _HEAD_BYTES = 1 << 18
@@ -105,7 +105,7 @@ class _RowParser:
         if short == [self._last_row] and not block.endswith((b"\n", b"\r")):
             self._last_row -= 1
             raise Damaged("it is cut off")
-        return RowBatch.of_rows(numbers, rows, self._layout.columns, self._layout, self._report)
+        return RowBatch(numbers, columns_of(rows, self._layout.columns), self._layout, self._report)
 
     def _rows(self, text: str) -> Iterator[list[str]]:
         lines = _lines(text)

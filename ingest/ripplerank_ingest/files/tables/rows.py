@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ..recognising.cells import SkipRow
 from ..recognising.layout import Layout
@@ -47,9 +47,9 @@ class RowBatch:
     """Holds some rows. A skipped or rejected row leaves `usable`, so it is reported once, for its first fault."""
 
     def __init__(
-        self, numbers: NDArray[np.int64], columns: Mapping[str, pa.Array], layout: Layout, report: Report
+        self, numbers: ArrayLike, columns: Mapping[str, pa.Array], layout: Layout, report: Report
     ) -> None:
-        self.numbers = numbers
+        self.numbers = np.asarray(numbers, np.int64)
         self._columns = {role: pc.utf8_trim(column, _BLANKS) for role, column in columns.items()}
         self._layout = layout
         self._report = report
@@ -59,22 +59,6 @@ class RowBatch:
         role = next(role for role in reversed(layout.format.required) if role in columns)
         repeats = to_numpy(pc.equal(self.text(role), string(layout.column_name(role))))
         self.skip(repeats, "the header again")
-
-    @classmethod
-    def of_rows(
-        cls,
-        numbers: Sequence[int],
-        rows: Sequence[Sequence[str]],
-        places: Mapping[str, int],
-        layout: Layout,
-        report: Report,
-    ) -> RowBatch:
-        """Build a batch from rows. `places` maps each role to its cell. The cells that a short row lacks are empty."""
-        columns = {
-            role: pa.array([row[i] if i < len(row) else "" for row in rows], pa.string())
-            for role, i in places.items()
-        }
-        return cls(np.array(numbers, np.int64), columns, layout, report)
 
     def text(self, role: str) -> pa.Array:
         """Return the trimmed cells of a column. A column that the table lacks is empty."""
@@ -140,6 +124,14 @@ class RowBatch:
 class InputTable(NamedTuple):
     layout: Layout
     batches: Iterator[RowBatch]
+
+
+def columns_of(rows: Sequence[Sequence[str]], places: Mapping[str, int]) -> dict[str, pa.Array]:
+    """Return a column for each role, from the cell at its place. The cells that a short row lacks are empty."""
+    return {
+        role: pa.array([row[i] if i < len(row) else "" for row in rows], pa.string())
+        for role, i in places.items()
+    }
 
 
 def to_numpy(column: pa.Array) -> NDArray[Any]:
