@@ -4,18 +4,8 @@ from collections.abc import Callable
 
 import msgspec
 
+from . import events
 from .destination import Destination
-from .events import (
-    BadEvent,
-    DomainBaseline,
-    Event,
-    LinkAdded,
-    PageCrawled,
-    PageDeleted,
-    PageRedirected,
-    SiteForgotten,
-    encode_events,
-)
 from .identity import Identity
 
 
@@ -40,26 +30,25 @@ def forget(
     found = Forgotten(identity.whole_domain(site))
     for event in destination.site_events(found.domain):
         _count(event, found, identity)
-    if agreed(found) and (
-        rejects := destination.send(encode_events([SiteForgotten(found.domain)]), wait=True)
-    ):
-        raise BadEvent(rejects[0].error)
+    erasure = events.encode_events([events.SiteForgotten(found.domain)])
+    if agreed(found) and (rejects := destination.send(erasure, wait=True)):
+        raise events.BadEvent(rejects[0].error)
     return found
 
 
-def _count(event: Event, found: Forgotten, identity: Identity) -> None:
+def _count(event: events.Event, found: Forgotten, identity: Identity) -> None:
     match event:
-        case DomainBaseline(rating=rating):
+        case events.DomainBaseline(rating=rating):
             found.baseline = rating
-        case LinkAdded(url) | PageRedirected(url) if identity.page(url).domain != found.domain:
+        case events.LinkAdded(url) | events.PageRedirected(url) if identity.page(url).domain != found.domain:
             found.backlinks += 1
-        case LinkAdded():
+        case events.LinkAdded():
             found.links += 1
-        case PageRedirected():
+        case events.PageRedirected():
             found.pages += 1
             found.links += 1
-        case PageCrawled(links=links):
+        case events.PageCrawled(links=links):
             found.pages += 1
             found.links += len(links)
-        case PageDeleted():
+        case events.PageDeleted():
             found.pages += 1

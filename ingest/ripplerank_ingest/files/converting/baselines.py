@@ -55,9 +55,8 @@ class Baselines:
                     if rating > ratings.get(domain, 0):
                         ratings[domain], rows[domain] = rating, row
                 done += len(batch)
-            sender.send(
-                list(map(DomainBaseline, ratings, ratings.values(), strict=True)), list(rows.values())
-            )
+            events = list(map(DomainBaseline, ratings, ratings.values(), strict=True))
+            sender.send(events, list(rows.values()))
             progress("Sending baselines", done, self.rows)
 
 
@@ -98,9 +97,8 @@ def _domains(batch: RowBatch, is_reversed: bool, identity: Identity) -> pa.Array
     names = batch.text(role)
     if is_reversed:
         labels = pc.split_pattern(pc.utf8_reverse(names), ".")
-        names = pc.binary_join(
-            pa.ListArray.from_arrays(labels.offsets, pc.utf8_reverse(labels.values)), string(".")
-        )
+        in_order = pa.ListArray.from_arrays(labels.offsets, pc.utf8_reverse(labels.values))
+        names = pc.binary_join(in_order, string("."))
     plain = to_numpy(pc.match_substring_regex(names, _OWN_DOMAIN)) & (to_numpy(pc.binary_length(names)) < 254)
     # One stand-in takes the place of all the plain names, so that they are parsed once.
     batch.rewrite(role, pc.if_else(plain, string("plain.example"), names))

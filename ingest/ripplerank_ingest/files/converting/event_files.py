@@ -51,9 +51,8 @@ def warc_lines(
 
     def skip(record: int, cause: str) -> None:
         # A cause may quote an address, so the number of distinct causes must be capped.
-        report.skip(cause if cause in report.skipped or len(report.skipped) < 20 else "other causes").add(
-            record
-        )
+        has_room = cause in report.skipped or len(report.skipped) < 20
+        report.skip(cause if has_room else "other causes").add(record)
 
     for event in read_warc(stream, identity, sender.pages, skip, accept_loss=options.accept_loss):
         report.read += 1

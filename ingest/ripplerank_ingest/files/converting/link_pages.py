@@ -19,6 +19,7 @@ from .link_rows import LinkRows
 
 _GROUP_PAGES = 5_000
 _GROUP_FACTS = 40_000
+_LOSSES = (FactKind.LOST_LINK, FactKind.LOST_REDIRECT)
 _MOVED = (
     "a page answers 3xx, but no row says where it leads; "
     "export Response Codes > Redirection (3xx) from Screaming Frog and import that too"
@@ -90,8 +91,8 @@ class LinkPages:
                 self._flush()
         self._flush()
 
-    def _groups(self, progress: Progress) -> Iterator[list[_PageFacts]]:
-        group: list[_PageFacts] = []
+    def _groups(self, progress: Progress) -> Iterator[dict[str, _PageFacts]]:
+        group: dict[str, _PageFacts] = {}
         done = size = 0
         for part in self._rows.facts.parts():
             pages: dict[str, _PageFacts] = {}
@@ -103,11 +104,11 @@ class LinkPages:
                 self._gather(batch.filter(pc.invert(is_answer)), pages)
             _note_answers(answers, pages)
             for page in pages.values():
-                group.append(page)
+                group[page.url] = page
                 size += len(page.links) + len(page.known_backlinks)
                 if len(group) >= _GROUP_PAGES or size >= _GROUP_FACTS:
                     yield group
-                    group, size = [], 0
+                    group, size = {}, 0
             progress("Sending links", done, self._rows.facts.rows)
         if group:
             yield group
@@ -136,20 +137,14 @@ class LinkPages:
         if later.anchor and (not link.anchor or link.is_alt > later.is_alt):
             link.anchor, link.is_alt = later.anchor, later.is_alt
         if later.first_seen and later.first_seen != link.first_seen:
-            date, other = (
-                self._rows.dates.read(link.first_seen or ""),
-                self._rows.dates.read(later.first_seen),
-            )
+            date = self._rows.dates.read(link.first_seen or "")
+            other = self._rows.dates.read(later.first_seen)
             if other and (not date or other < date):
                 link.first_seen = later.first_seen
 
     def _redirect_or_deletion(self, page: _PageFacts, known: KnownPage | None) -> Fact | None:
         """Return the redirect or 404 that replaces the page's links, unless another URL variant still answers."""
-        claims = [
-            fact
-            for fact in page.others.values()
-            if fact.kind not in (FactKind.LOST_LINK, FactKind.LOST_REDIRECT)
-        ]
+        claims = [fact for fact in page.others.values() if fact.kind not in _LOSSES]
         ended = {self._url_variant(fact.url) for fact in claims if not self._names_itself(fact)}
         answering = set(page.answering)
         if known and known.links:
@@ -178,9 +173,8 @@ class LinkPages:
 
     def _replace_links(self, page: _PageFacts, ending: Fact, known: KnownPage | None) -> None:
         if page.links:
-            self._report.skip("a link on a page that redirects or is gone").add(
-                *(f.row for f in page.links.values())
-            )
+            rows = [fact.row for fact in page.links.values()]
+            self._report.skip("a link on a page that redirects or is gone").add(*rows)
         held = {self._rows.page(url).key for url in targets_of(known)}
         kept = int(ending.target_key in held)
         self._report.links_removed += len(held) - kept
@@ -209,15 +203,13 @@ class LinkPages:
         for key in already:
             del stale[key]
         for fact in page.others.values():
-            if fact.kind in (FactKind.LOST_LINK, FactKind.LOST_REDIRECT):
+            if fact.kind in _LOSSES:
                 self._remove_lost(fact, page, known, stale)
 
         # A bare pair of addresses must not erase the `rel` and the anchor that the index has.
-        sent = (
-            links.values()
-            if self._rows.has_details
-            else [f for f in links.values() if f.target_key not in already]
-        )
+        sent: Iterable[Fact] = links.values()
+        if not self._rows.has_details:
+            sent = [fact for fact in sent if fact.target_key not in already]
         date = self._rows.dates.read
         self._events += [
             LinkAdded(f.url, f.target, f.rel, f.anchor, at=date(f.first_seen) if f.first_seen else None)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...events import is_followed
 from ...identity import Identity, Page, with_scheme
@@ -102,9 +101,11 @@ class LinkRows:
             "first_seen": self._first_seen(batch),
         }
         if bad_addresses.any():
-            self._add_unread(batch, bad_addresses, sources, targets, facts)
+            self._add_unread(batch, bad_addresses, facts)
         if self.kind is TableKind.BACKLINKS:
-            self._note_sites(batch.usable & ~lost, kinds, sources, targets, chains)
+            live = batch.usable & ~lost
+            redirecting = sources.among(live & (kinds != FactKind.LINK))
+            self._note_sites(targets.among(live), redirecting, chains.among(live))
         if "status" in self._layout.columns:
             self._add_statuses(batch, facts["target_key"], facts["target"])
         if "source-rating" in self._layout.columns:
@@ -115,9 +116,8 @@ class LinkRows:
             self._add_hops(batch, chained & ~lost, chains, facts["target"])
             first_hops = chains.map(itemgetter(0))
             facts["target"] = pc.coalesce(first_hops.strings(), facts["target"])
-            facts["target_key"] = pc.coalesce(
-                first_hops.map(self.page).map(_key).strings(), facts["target_key"]
-            )
+            hop_keys = first_hops.map(self.page).map(_key)
+            facts["target_key"] = pc.coalesce(hop_keys.strings(), facts["target_key"])
         self._add(batch, batch.usable, facts)
         self.usable += int(batch.usable.sum())
 
@@ -126,37 +126,20 @@ class LinkRows:
         columns = [given.get(field.name, pa.nulls(len(rows), field.type)) for field in FACTS]
         self.facts.add(pa.record_batch(columns, schema=FACTS).filter(rows))
 
-    def _add_unread(
-        self,
-        batch: RowBatch,
-        rows: Mask,
-        sources: ParsedColumn[Page],
-        targets: ParsedColumn[Page],
-        facts: Mapping[str, Any],
-    ) -> None:
+    def _add_unread(self, batch: RowBatch, rows: Mask, facts: Mapping[str, Any]) -> None:
         """Mark pages with an unreadable target, so they keep their links. An unreadable source may hide a backlink."""
-        has_source, has_target = (pages.map(bool).array(bool) for pages in (sources, targets))
+        has_source, has_target = (to_numpy(facts[name].is_valid()) for name in ("key", "target_key"))
         kinds = np.full(len(rows), FactKind.UNREAD_LINK, np.int8)
         self._add(batch, rows & has_source, {"key": facts["key"], "url": facts["url"], "kind": kinds})
-        self._harmless_rejects += int(
-            (rows & ~has_target if self.kind is TableKind.BACKLINKS else rows).sum()
-        )
+        harmless = rows & ~has_target if self.kind is TableKind.BACKLINKS else rows
+        self._harmless_rejects += int(harmless.sum())
 
-    def _note_sites(
-        self,
-        live: Mask,
-        kinds: NDArray[np.int8],
-        sources: ParsedColumn[Page],
-        targets: ParsedColumn[Page],
-        chains: ParsedColumn[list[str]],
-    ) -> None:
-        for target in targets.among(live):
+    def _note_sites(self, targets: list[Page], redirecting: list[Page], chains: list[list[str]]) -> None:
+        for target in targets:
             if len(pages := self.target_sites.setdefault(target.domain, set())) < 2:
                 pages.add(target.key)
-        self.redirecting_sites.update(
-            (source.domain for source in sources.among(live & (kinds != FactKind.LINK))),
-            (self.page(hop).domain for chain in chains.among(live) for hop in chain),
-        )
+        hops = (self.page(hop) for chain in chains for hop in chain)
+        self.redirecting_sites.update(page.domain for page in (*redirecting, *hops))
 
     def _kind(self, text: str) -> FactKind:
         format, word = self._layout.format, cells.keyword(text)
@@ -235,9 +218,8 @@ def _rels(batch: RowBatch) -> pa.Array:
         words = [word for bit, word in enumerate(flags) if flag_set >> bit & 1 and is_followed(rel)]
         return " ".join(filter(None, [rel, *words])) or None
 
-    return ParsedColumn(
-        [merge(rels.values[pair >> 8], pair & 255) for pair in pairs.tolist()], codes
-    ).strings()
+    merged = [merge(rels.values[pair >> 8], pair & 255) for pair in pairs.tolist()]
+    return ParsedColumn(merged, codes).strings()
 
 
 def _anchors(batch: RowBatch) -> dict[str, Any]:

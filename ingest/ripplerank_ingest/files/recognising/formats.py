@@ -1,7 +1,7 @@
 """Lists the tables that can be imported. A new format is a new entry in `FORMATS`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 
 
@@ -132,13 +132,7 @@ FORMATS = (
         {"rank": ("harmonicc pos",), "reversed-domain": ("host rev",)},
         required=("rank", "reversed-domain"),
     ),
-    Format(
-        "Majestic Million",
-        TableKind.RATINGS,
-        RANKED_DOMAINS.columns,
-        RANKED_DOMAINS.required,
-        mark="global rank",
-    ),
+    replace(RANKED_DOMAINS, name="Majestic Million", mark="global rank"),
     RANKED_DOMAINS,
 )
 

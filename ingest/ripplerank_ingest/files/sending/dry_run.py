@@ -6,21 +6,8 @@ from functools import lru_cache
 import msgspec
 import pyarrow as pa
 
+from ... import events
 from ...destination import targets_of
-from ...events import (
-    BadEvent,
-    Event,
-    LinkAdded,
-    LinkRemoved,
-    PageCrawled,
-    PageEvent,
-    PageRedirected,
-    SiteEvent,
-    SiteForgotten,
-    decode_events,
-    encode_events,
-    source_domain,
-)
 from ...identity import BadUrl, Identity
 from ..report import Report
 from ..spill import Spill
@@ -45,25 +32,25 @@ class DryRun:
         self._key = lru_cache(1 << 17)(self._key_or_none)
 
     def send_lines(self, lines: bytes, rows: Sequence[int]) -> None:
-        decoded = decode_events(lines)
+        decoded = events.decode_events(lines)
         for reject in decoded.rejected:
             self._report.reject(rows[reject.line - 1], reject.error)
         self._report.rejected += decoded.unlisted
         kept = []
         for event, number in zip(decoded.events, decoded.lines, strict=True):
             try:
-                source_domain(event, self._identity)
-            except BadEvent as error:
+                events.source_domain(event, self._identity)
+            except events.BadEvent as error:
                 self._report.reject(rows[number - 1], str(error))
                 continue
-            line = encode_events([event])
+            line = events.encode_events([event])
             self._sender.send_lines(line, [rows[number - 1]])
-            if isinstance(event, SiteForgotten):
+            if isinstance(event, events.SiteForgotten):
                 self._report.note(
                     "Links that go with a forgotten site are not counted; `forget --dry-run` counts them."
                 )
-            elif not isinstance(event, PageEvent | SiteEvent):
-                url = event.source if isinstance(event, LinkAdded | LinkRemoved) else event.url
+            elif not isinstance(event, events.PageEvent | events.SiteEvent):
+                url = event.source if isinstance(event, events.LinkAdded | events.LinkRemoved) else event.url
                 kept.append({"key": self._key(url), "url": url, "line": line})
         self._spill.add(pa.RecordBatch.from_pylist(kept, _SCHEMA))
 
@@ -74,28 +61,26 @@ class DryRun:
                 keys, urls, lines = (column.to_pylist() for column in batch.columns)
                 new = {key: url for key, url in zip(keys, urls, strict=True) if key not in pages}
                 for key, known in zip(new, self._sender.pages(list(new.values())), strict=True):
-                    pages[key] = _PageLinks(
-                        self._targets(targets_of(known), key), bool(known and known.redirects_to)
-                    )
-                for key, event in zip(keys, decode_events(b"".join(lines)).events, strict=True):
+                    targets = self._targets(targets_of(known), key)
+                    pages[key] = _PageLinks(targets, bool(known and known.redirects_to))
+                for key, event in zip(keys, events.decode_events(b"".join(lines)).events, strict=True):
                     self._apply(event, key, pages[key])
 
-    def _apply(self, event: Event, key: str, page: _PageLinks) -> None:
-        if isinstance(event, LinkAdded | LinkRemoved | PageRedirected):
+    def _apply(self, event: events.Event, key: str, page: _PageLinks) -> None:
+        if isinstance(event, events.LinkAdded | events.LinkRemoved | events.PageRedirected):
             if not (targets := self._targets([event.target], key)):
                 return
         else:
-            links = event.links if isinstance(event, PageCrawled) else []
+            links = event.links if isinstance(event, events.PageCrawled) else []
             targets = self._targets([link.url for link in links], key)
-        if isinstance(event, LinkRemoved):
+        if isinstance(event, events.LinkRemoved):
             self._change(page, set(), set() if page.is_redirect else targets & page.targets)
             return
-        if page.is_redirect and isinstance(event, LinkAdded):
+        if page.is_redirect and isinstance(event, events.LinkAdded):
             self._change(page, set(), set(page.targets))
-        self._change(
-            page, targets - page.targets, set() if isinstance(event, LinkAdded) else page.targets - targets
-        )
-        page.is_redirect = isinstance(event, PageRedirected)
+        removed = set() if isinstance(event, events.LinkAdded) else page.targets - targets
+        self._change(page, targets - page.targets, removed)
+        page.is_redirect = isinstance(event, events.PageRedirected)
 
     def _change(self, page: _PageLinks, added: set[str], removed: set[str]) -> None:
         page.targets |= added

@@ -4,8 +4,8 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
-from typing import Protocol, Self
+from contextlib import AbstractContextManager
+from itertools import chain
 
 from ...destination import Destination, KnownPage
 from ...events import Event, Reject, encode_events
@@ -21,12 +21,7 @@ _GROUPS_AHEAD = 2
 _COUNTED_TYPE = re.compile(rb'"type"\s*:\s*"(page_redirected|page_deleted|domain_baseline)"')
 
 
-class HasUrl(Protocol):
-    @property
-    def url(self) -> str: ...
-
-
-class Sender:
+class Sender(AbstractContextManager["Sender"]):
     """Sends events in order. It adds the redirects, deletions, baselines and rejected rows to the report.
 
     Leaving the `with` block in good order calls `finish`. In a dry run nothing is sent.
@@ -39,9 +34,6 @@ class Sender:
         self._requests: deque[tuple[Future[list[Reject]], bytes, list[int]]] = deque()
         self._lines = bytearray()
         self._rows: list[int] = []
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         try:
@@ -79,29 +71,25 @@ class Sender:
         """Call `Destination.pages` after the requests that are already queued."""
         return self._thread.submit(self._destination.pages, urls).result()
 
-    def with_known[P: HasUrl](self, groups: Iterable[list[P]]) -> Iterator[tuple[P, KnownPage | None]]:
-        """Pair each page with what the index holds of it, looking ahead while events are sent. No page may repeat."""
-        asked = (
-            (group, self._lookup_thread.submit(self._destination.pages, [page.url for page in group]))
-            for group in groups
-        )
-        waiting = deque(islice(asked, _GROUPS_AHEAD))
-        while waiting:
-            waiting.extend(islice(asked, 1))
-            group, answer = waiting.popleft()
-            yield from zip(group, answer.result(), strict=True)
+    def with_known[P](self, groups: Iterable[dict[str, P]]) -> Iterator[tuple[P, KnownPage | None]]:
+        """Pair each page with what the index holds at its URL, looking ahead while events are sent.
+
+        The pages of a group are keyed by URL, and no page may repeat.
+        """
+
+        def look_up(group: dict[str, P]) -> Iterator[tuple[P, KnownPage | None]]:
+            return zip(group.values(), self._destination.pages(list(group)), strict=True)
+
+        return chain.from_iterable(self._lookup_thread.map(look_up, groups, buffersize=_GROUPS_AHEAD))
 
     def _flush(self, *, wait: bool = False) -> None:
         lines, rows = bytes(self._lines), self._rows
         self._lines, self._rows = bytearray(), []
-        if self._report.dry_run:
-            self._count(lines, 1)
-        elif lines or wait:
-            self._requests.append(
-                (self._thread.submit(self._destination.send, lines, wait=wait), lines, rows)
-            )
-            self._count(lines, 1)
-            self._collect(leave=_MAX_WAITING_REQUESTS)
+        if (lines or wait) and not self._report.dry_run:
+            request = self._thread.submit(self._destination.send, lines, wait=wait)
+            self._requests.append((request, lines, rows))
+        self._count(lines, 1)
+        self._collect(leave=_MAX_WAITING_REQUESTS)
 
     def _collect(self, leave: int) -> None:
         while len(self._requests) > leave:
