@@ -38,12 +38,8 @@ class Api:
     def __init__(self, url: str, token: str | None) -> None:
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
         try:
-            self._address = urlsplit(self.url)
-            usable = (
-                self._address.scheme in ("http", "https")
-                and self._address.hostname
-                and self._address.port != 0
-            )
+            self._address = address = urlsplit(self.url)
+            usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
         except ValueError:
             usable = False
         if not usable:
@@ -111,19 +107,17 @@ class Api:
         self, method: str, path: str, params: dict[str, Any], body: Any
     ) -> Iterator[http.client.HTTPResponse]:
         """Make a request, and repeat it while the server is busy. Parameters that are None are left out."""
-        given = {name: str(value).lower() if type(value) is bool else value for name, value in params.items()}
-        query = urlencode(
-            {name: value for name, value in given.items() if value is not None}, True, errors="replace"
-        )
+        given = {name: value for name, value in params.items() if value is not None}
+        flags = {name: str(value).lower() for name, value in given.items() if type(value) is bool}
+        query = urlencode(given | flags, doseq=True, errors="replace")
+        host = self._address.netloc.rpartition("@")[2]
         target = self._address.path + path + (f"?{query}" if query else "")
         content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
         kind = http.client.HTTPSConnection if self._address.scheme == "https" else http.client.HTTPConnection
         deadline = time.monotonic() + _MAX_BUSY_WAIT_S
         try:
             while True:
-                with contextlib.closing(
-                    kind(self._address.netloc.rpartition("@")[2], timeout=_CONNECT_S)
-                ) as connection:
+                with contextlib.closing(kind(host, timeout=_CONNECT_S)) as connection:
                     connection.connect()
                     connection.sock.settimeout(None)
                     connection.request(method, target, content, self._headers)

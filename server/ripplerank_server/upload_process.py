@@ -28,9 +28,8 @@ def main() -> None:
     job = msgspec.json.decode(os.environ.pop(JOB_VARIABLE), type=UploadJob)
     prepare_process()
     try:
-        [report] = Importer(Api(job.server_url, job.token), default_identity(), job.options).run(
-            [STANDARD_INPUT]
-        )
+        api = Api(job.server_url, job.token)
+        [report] = Importer(api, default_identity(), job.options).run([STANDARD_INPUT])
     except (ApiError, NoTemporaryFile) as error:
         sys.exit(str(error))
     sys.stdout.buffer.write(msgspec.json.encode(report))

@@ -3,6 +3,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from itertools import batched
 from typing import Any, get_args
 
@@ -18,6 +19,7 @@ from ..output import Form, Row, form_options, print_rows, printable, progress
 _Command = Callable[..., None]
 
 _DEFAULT = CrawlSettings()
+_POSITIVE = click.FloatRange(0, min_open=True)
 _URLS_PER_REQUEST = 1000
 _TOP_PAGES = 10
 _EXAMPLES = 5
@@ -26,6 +28,7 @@ _JSON_FIELDS = (
     *("files", "redirects", "gone", "links_added", "links_removed"),
     *("skipped", "stopped", "waiting", "notes"),
 )
+_TITLES = {"ur": "UR", "dr": "DR", "backlinks": "Backlinks", "internal_links": "Internal", "url": "Top pages"}
 _SKIPS = {
     "robots": "forbidden by robots.txt",
     "private": "at a private address that was not named",
@@ -39,15 +42,11 @@ _STOPS = {
 }
 
 
-def _patterns(
-    ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]
-) -> tuple[re.Pattern[str], ...]:
+def _pattern(text: str) -> re.Pattern[str]:
     try:
-        return tuple(map(re.compile, texts))
+        return re.compile(text)
     except re.error as error:
-        raise click.BadParameter(
-            f"{error.pattern!r} is no regular expression: {error}; write ? as \\?"
-        ) from None
+        raise ValueError(f"{text!r} is no regular expression: {error}; write ? as \\?") from None
 
 
 def _finite(ctx: click.Context, param: click.Parameter, number: float) -> float:
@@ -63,17 +62,8 @@ def _one_line(ctx: click.Context, param: click.Parameter, text: str) -> str:
 
 
 def _number(name: str, field: str, kind: Any, metavar: str, help: str) -> Callable[[_Command], _Command]:
-    default = getattr(_DEFAULT, field)
-    return click.option(
-        name,
-        field,
-        type=kind,
-        metavar=metavar,
-        default=default,
-        show_default=True,
-        callback=_finite,
-        help=help,
-    )
+    option = partial(click.option, default=getattr(_DEFAULT, field), show_default=True, callback=_finite)
+    return option(name, field, type=kind, metavar=metavar, help=help)
 
 
 @click.command("crawl")
@@ -85,16 +75,12 @@ def _number(name: str, field: str, kind: Any, metavar: str, help: str) -> Callab
     show_default=True,
     help="How much around each URL to crawl.",
 )
-@click.option(
-    "--exclude", metavar="REGEX", multiple=True, callback=_patterns, help="Do not fetch matching URLs."
-)
+@click.option("--exclude", metavar="REGEX", multiple=True, type=_pattern, help="Do not fetch matching URLs.")
 @_number("--max-pages", "max_pages", click.IntRange(1), "N", "Stop after this many pages.")
 @_number("--max-depth", "max_depth", click.IntRange(0), "N", "Follow at most this many links from a URL.")
-@_number("--max-time", "max_seconds", click.FloatRange(0, min_open=True), "SECONDS", "Stop after this long.")
+@_number("--max-time", "max_seconds", _POSITIVE, "SECONDS", "Stop after this long.")
 @_number("--max-body", "max_body_mib", click.FloatRange(0.001, 1024), "MIB", "Give up on a larger page.")
-@_number(
-    "--timeout", "timeout_seconds", click.FloatRange(0, min_open=True), "SECONDS", "Give up on a slower page."
-)
+@_number("--timeout", "timeout_seconds", _POSITIVE, "SECONDS", "Give up on a slower page.")
 @_number(
     "--rate", "requests_per_second", click.FloatRange(0), "N", "Requests a second to one host; 0 is no limit."
 )
@@ -133,18 +119,15 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
         show(summary)
 
     ratings = _ratings(api, summary.live)
+    top = ratings[:_TOP_PAGES]
     failed = [{"url": url, "error": cause} for url, cause in summary.failed]
     if form == "json":
         outages = [{"host": host, "error": message} for host, message in summary.outages.items()]
-        print_rows(
-            [{**_counts(summary), "failed": failed, "outages": outages, "top": ratings[:_TOP_PAGES]}],
-            form,
-            {},
-        )
+        print_rows([{**_counts(summary), "failed": failed, "outages": outages, "top": top}], form, {})
     elif form == "csv":
         print_rows([*ratings, *failed], form, {}, ("url", "ur", "dr", "backlinks", "internal_links", "error"))
     elif summary.visited > len(summary.missed) or summary.live or not summary.missed:
-        _print_summary(summary, ratings[:_TOP_PAGES])
+        _print_summary(summary, top)
     for url, cause in summary.missed:
         click.echo(printable(f"Error: cannot crawl {url}: {cause}"), err=True)
     for message in summary.outages.values():
@@ -165,15 +148,12 @@ def _counts(summary: Summary) -> Row:
 
 
 def _print_summary(summary: Summary, top: list[Row]) -> None:
-    others = [
-        _count(number, *names)
-        for number, *names in (
-            (summary.redirects, "redirect", "redirects"),
-            (summary.gone, "page gone", "pages gone"),
-            (summary.files, "other file", "other files"),
-        )
-        if number
-    ]
+    kinds = (
+        (summary.redirects, "redirect", "redirects"),
+        (summary.gone, "page gone", "pages gone"),
+        (summary.files, "other file", "other files"),
+    )
+    others = [_count(number, one, many) for number, one, many in kinds if number]
     also = f", and found {', '.join(others)}" if others else ""
     click.echo(f"Crawled {_count(len(summary.live))} in {summary.seconds:,.1f} s{also}.")
     click.echo(f"Links: {summary.links_added:,} added, {summary.links_removed:,} removed.")
@@ -192,14 +172,7 @@ def _print_summary(summary: Summary, top: list[Row]) -> None:
         click.echo("\n    ".join(map(printable, [f"  {cause}", *urls[:_EXAMPLES], *more])))
     if top:
         click.echo()
-        shown = {
-            "ur": "UR",
-            "dr": "DR",
-            "backlinks": "Backlinks",
-            "internal_links": "Internal",
-            "url": "Top pages",
-        }
-        print_rows(top, "table", shown)
+        print_rows(top, "table", _TITLES)
 
 
 def _count(number: int, one: str = "page", many: str = "pages") -> str:

@@ -1,5 +1,4 @@
 import sys
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -8,9 +7,6 @@ from ripplerank_server.client import Api
 
 from ..connection import with_api
 from ..output import Form, form_options, print_rows, printable
-
-if TYPE_CHECKING:
-    from ripplerank_ingest.forget import Forgotten
 
 
 @click.command("forget")
@@ -29,10 +25,15 @@ def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
     from ripplerank_ingest.forget import Forgotten, forget
     from ripplerank_ingest.identity import BadUrl, default_identity
 
+    def describe(found: Forgotten) -> str:
+        links = f"own links: {found.links:,}, backlinks: {found.backlinks:,}"
+        baseline = "none" if found.baseline is None else f"{found.baseline:g}"
+        return f"{found.domain} ({links}, baseline: {baseline})"
+
     def agreed(found: Forgotten) -> bool:
         if dry_run or yes or not sys.stdin.isatty():
             return not dry_run
-        return click.confirm(f"Forget {_describe(found)}?", abort=True, err=True)
+        return click.confirm(f"Forget {describe(found)}?", abort=True, err=True)
 
     try:
         found = forget(site, api, default_identity(), agreed)
@@ -44,11 +45,4 @@ def command(api: Api, form: Form, site: str, dry_run: bool, yes: bool) -> None:
         past = f"Any lost links and history of it {'would be' if dry_run else 'are'} forgotten."
         click.echo(f"The index holds no link or baseline of {found.domain}. {past}")
     else:
-        click.echo(f"{'Would forget' if dry_run else 'Forgot'} {_describe(found)}.")
-
-
-def _describe(found: Forgotten) -> str:
-    baseline = "none" if found.baseline is None else f"{found.baseline:g}"
-    return (
-        f"{found.domain} (own links: {found.links:,}, backlinks: {found.backlinks:,}, baseline: {baseline})"
-    )
+        click.echo(f"{'Would forget' if dry_run else 'Forgot'} {describe(found)}.")

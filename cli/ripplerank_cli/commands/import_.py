@@ -20,31 +20,25 @@ _CSV_FIELDS = (
 )
 
 
-def _columns(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    columns = {}
-    for pair in pairs:
-        role, _, name = map(str.strip, pair.partition("="))
-        if role.lower() not in ROLES or not name:
-            raise click.BadParameter(f"write {pair!r} as ROLE=NAME, with a role among {', '.join(ROLES)}")
-        columns[role.lower()] = name
-    return columns
+def _column(pair: str) -> tuple[str, str]:
+    role, _, name = map(str.strip, pair.partition("="))
+    if role.lower() not in ROLES or not name:
+        raise ValueError(f"write {pair!r} as ROLE=NAME, with a role among {', '.join(ROLES)}")
+    return role.lower(), name
 
 
-def _address(ctx: click.Context, param: click.Parameter, text: str | None) -> str | None:
+def _address(text: str) -> str:
     from ripplerank_ingest.files.recognising.cells import address
     from ripplerank_ingest.identity import default_identity
 
-    try:
-        return text and default_identity().page(address(text)).url
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
+    return text and default_identity().page(address(text)).url
 
 
-def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+def _encoding(name: str) -> str:
     try:
         "a".encode(name or "utf-8")
     except LookupError, ValueError:
-        raise click.BadParameter(f"{name!r} is no known encoding; write it like cp1251") from None
+        raise ValueError(f"{name!r} is no known encoding; write it like cp1251") from None
     return name
 
 
@@ -69,17 +63,17 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
     show_default=True,
     help="The last rank to take from a ranking.",
 )
-@click.option("--target", metavar="URL", callback=_address, help="The target, for a table that has none.")
+@click.option("--target", metavar="URL", type=_address, help="The target, for a table that has none.")
 @click.option(
     "--column",
     "columns",
     metavar="ROLE=NAME",
     multiple=True,
-    callback=_columns,
+    type=_column,
     help=f"Name or number a column. The roles are {', '.join(ROLES)}.",
 )
 @click.option("--dates", type=click.Choice(get_args(DateOrder)), help="How to read a date like 03/04/2026.")
-@click.option("--encoding", metavar="NAME", callback=_encoding, help="If not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--encoding", metavar="NAME", type=_encoding, help="If not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
 @form_options
 @with_api
@@ -95,6 +89,7 @@ def command(api: Api, form: Form, files: tuple[str, ...], **options: Any) -> Non
             "with --replace each file would remove the links of the others; "
             "join the parts of one export with cat, or import one file at a time"
         )
+    options["columns"] = dict(options["columns"])
     reports = []
     for report in _run(api, files, Options(**options)):
         reports.append(report)
@@ -140,12 +135,8 @@ def _describe(report: Report) -> Iterator[str]:
     dry = " (dry run: nothing was changed)" if report.dry_run else ""
     yield f"{report.file}: {report.format}, {report.read:,} {unit}{'s' * (report.read != 1)}{dry}"
     others = {"Redirects": report.redirects, "Pages gone": report.pages_gone, "Baselines": report.baselines}
-    if (
-        report.links_added
-        or report.links_removed
-        or not (report.error or report.baselines)
-        or report.links_known
-    ):
+    has_links = report.links_added or report.links_removed or report.links_known
+    if has_links or not (report.error or report.baselines):
         known = f", {report.links_known:,} already known" if report.links_known else ""
         yield _line("Links", f"{report.links_added:,} added, {report.links_removed:,} removed{known}")
     if report.links_lacking:
