@@ -17,7 +17,6 @@ from .guard import PrivateAddress
 _MAX_BYTES = 4 * 2**20
 _MAX_PARSED_CHARS = 512 * 1024
 """Every address is matched against every rule. RFC 9309 asks that at least 500 KiB be read."""
-_PRIVATE_REDIRECT = "it redirects to a private address that was not named"
 _USER_AGENT = re.compile(r"\s*+user(?:-|\s*+)agent\b[\s:]*+([^#]+)", re.IGNORECASE)
 
 
@@ -31,7 +30,7 @@ class Robots:
         self._identity = identity
         self._obey = obey
         self._note = note
-        self._rules: dict[str, asyncio.Task[Protego]] = {}
+        self._rules: dict[str, asyncio.Task[Protego | str | None]] = {}
 
     async def check(self, url: str) -> None:
         """Return if the address may be fetched. Raises `Disallowed`, `Unreachable` or `PrivateAddress`."""
@@ -50,10 +49,16 @@ class Robots:
         origin = ada_url.URL(url).origin
         if origin not in self._rules:
             self._rules[origin] = asyncio.create_task(self._load(origin))
-        return await self._rules[origin]
+        # The task does not raise, since it is kept, and its traceback would keep the response's body.
+        rules = await self._rules[origin]
+        if rules is None:
+            raise PrivateAddress
+        if isinstance(rules, str):
+            raise Unreachable(rules)
+        return rules
 
-    async def _load(self, origin: str) -> Protego:
-        """Return the rules. Raises `Unreachable` or `PrivateAddress` if nothing on the origin may be asked for."""
+    async def _load(self, origin: str) -> Protego | str | None:
+        """Return the rules, or why nothing on the origin may be asked for, or None if the guard refuses it."""
         asked = []
 
         async def count(url: str) -> None:
@@ -66,12 +71,16 @@ class Robots:
                 text = response.decoded_body(_MAX_BYTES).decode("utf-8-sig", "replace")
             elif response.status >= 500 or response.status == 429:
                 raise response.status_error()
-        except (BadResponse, PrivateAddress) as error:
-            if isinstance(error, Unreachable | PrivateAddress) and len(asked) == 1:
-                raise
+        except PrivateAddress:
+            if len(asked) == 1:
+                return None
             if self._obey:
-                cause = error if isinstance(error, BadResponse) else _PRIVATE_REDIRECT
-                raise Unreachable(f"robots.txt: {cause}") from None
+                return "robots.txt: it redirects to a private address that was not named"
+        except BadResponse as error:
+            if isinstance(error, Unreachable) and len(asked) == 1:
+                return str(error)
+            if self._obey:
+                return f"robots.txt: {error}"
         rules = _parse(text)
         delay = rules.crawl_delay(ROBOT_NAME) if self._obey else None
         host = self._identity.page(origin).host
