@@ -9,9 +9,8 @@ import ada_url
 from protego import Protego
 
 from ..identity import Identity
-from ..responses.bodies import BadResponse
-from ..responses.interpret import OK_STATUSES, decoded_body, describe_status
 from ..responses.markup import ROBOT_NAME, join
+from ..responses.response import BadResponse
 from .fetch import Fetcher, Unreachable
 from .guard import PrivateAddress
 
@@ -50,6 +49,7 @@ class Robots:
         origin = ada_url.URL(url).origin
         if origin not in self._rules:
             self._rules[origin] = asyncio.create_task(self._load(origin))
+        # The task does not raise, since it is kept, and its traceback would keep the response's body.
         rules = await self._rules[origin]
         if rules is None:
             raise PrivateAddress
@@ -67,10 +67,10 @@ class Robots:
         text = ""
         try:
             response = await self._fetcher.file(f"{origin}/robots.txt", _MAX_BYTES, count)
-            if response.status in OK_STATUSES:
-                text = decoded_body(response, _MAX_BYTES).decode("utf-8-sig", "replace")
-            elif self._obey and (response.status >= 500 or response.status == 429):
-                raise BadResponse(describe_status(response.status))
+            if response.is_ok():
+                text = response.decoded_body(_MAX_BYTES).decode("utf-8-sig", "replace")
+            elif response.status >= 500 or response.status == 429:
+                raise response.status_error()
         except PrivateAddress:
             if len(asked) == 1:
                 return None
@@ -82,14 +82,9 @@ class Robots:
             if self._obey:
                 return f"robots.txt: {error}"
         rules = _parse(text)
-        delay = rules.crawl_delay(ROBOT_NAME)
+        delay = rules.crawl_delay(ROBOT_NAME) if self._obey else None
         host = self._identity.page(origin).host
-        if (
-            self._obey
-            and delay
-            and math.isfinite(delay)
-            and self._fetcher.throttles[host].obey_crawl_delay(delay)
-        ):
+        if delay and math.isfinite(delay) and self._fetcher.throttles[host].obey_crawl_delay(delay):
             self._note(f"The robots.txt of {host} asks for {delay:g} s between requests.")
         return rules
 
