@@ -77,8 +77,8 @@ class Follower:
             self._worker.call(
                 keep, _new_reader, self._settings, self._last, self._out_of_memory_at is not None
             )
-        # With a backlog, the process reads on while its last answer is being received.
-        while self._polls_under_way < (2 if self._last.lag else 1):
+        # As long as messages come, the process reads on while its last answer is being received.
+        while self._polls_under_way < (2 if self._last.lines else 1):
             self._worker.send(call_kept, "poll", timeout_s, self._stored)
             self._polls_under_way += 1
         self._polls_under_way -= 1

@@ -3,7 +3,10 @@
 import gc
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import closing
+from itertools import repeat
+from operator import attrgetter
 
 from kafka import OffsetSpec, TopicPartition, errors
 
@@ -12,7 +15,7 @@ from .cluster import Cluster
 from .failures import explain
 from .fetch import Fetch
 from .partition import Record, read_one_by_one
-from .session import MAX_POLL_RECORDS, Session
+from .session import MAX_POLL_RECORDS, Session, value_size
 from .settings import BrokerUnreachable, KafkaSettings, Position, TopicUnusable
 
 log = logging.getLogger(__name__)
@@ -93,12 +96,16 @@ class Reader:
             for index, partition in partitions
         )
         fetch, values = Fetch(session.position(), lag, caught_up, True, session.cluster.brokers), []
+        # Each pass over the messages is a `map`, as a loop in Python would add a tenth to the consumer's time.
         for records in stretches:
-            kept = [record for record in records if 0 < record.serialized_value_size <= MAX_MESSAGE_BYTES]
-            if len(kept) < len(records) or self._settings.skip_offsets:
-                kept = [record for record in records if self._is_wanted(record, fetch)]
-            fetch.offsets.append((records[0].partition, [record.offset for record in kept]))
-            values += [record.value.removesuffix(b"\n") for record in kept]
+            index, sizes = records[0].partition, list(map(value_size, records))
+            offsets: Sequence[int] = range(records[0].offset, records[-1].offset + 1)
+            is_plain = len(offsets) == len(records) and min(sizes) > 0 and max(sizes) <= MAX_MESSAGE_BYTES
+            if not is_plain or self._settings.skip_offsets:
+                records = [record for record in records if self._is_wanted(record, fetch)]
+                offsets = [record.offset for record in records]
+            fetch.offsets.append((index, offsets))
+            values += map(bytes.removesuffix, map(attrgetter("value"), records), repeat(b"\n"), strict=False)
         fetch.lines, fetch.sizes = b"\n".join(values), list(map(len, values))
         if stretches and stretches[0][0].timestamp > 0:
             fetch.oldest_timestamp_s = stretches[0][0].timestamp / 1000

@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import ExitStack, closing, suppress
+from operator import attrgetter
 
 from kafka import KafkaConsumer, OffsetAndMetadata, OffsetSpec, TopicPartition, errors
 
@@ -18,6 +19,8 @@ _TOPIC_ID_MAX_AGE_S = 0.1
 _COMMIT_EVERY_S = 2.0
 # A broker has one fetch of ours at a time. While it holds one for idle partitions, the busy ones wait.
 _ONE_PARTITION_WAIT_MS, _MANY_PARTITIONS_WAIT_MS = 500, 20
+
+value_size = attrgetter("serialized_value_size")
 
 
 class Session:
@@ -39,7 +42,10 @@ class Session:
             self._wait_ms = _ONE_PARTITION_WAIT_MS if len(topic.epochs) == 1 else _MANY_PARTITIONS_WAIT_MS
             self._consumer = clients.enter_context(
                 cluster.consumer(
-                    self.position().offsets, fetch_max_bytes=_FETCH_BYTES, fetch_max_wait_ms=self._wait_ms
+                    self.position().offsets,
+                    fetch_max_bytes=_FETCH_BYTES,
+                    max_partition_fetch_bytes=_FETCH_BYTES,
+                    fetch_max_wait_ms=self._wait_ms,
                 )
             )
             self._group = clients.enter_context(
@@ -117,7 +123,7 @@ class Session:
                     raise errors.StaleMetadata("a partition has a new leader")
                 self.partitions[key.partition].add(records)
                 count += len(records)
-                size += sum([record.serialized_value_size for record in records])
+                size += sum(map(value_size, records))
             # A poll that fails after some messages returns them, and leaves the error to the next poll. That
             # one must come before a partition is paused, or is taken to have moved past its last message.
             if len(partitions) == 1 and consumer.position(key) == records[-1].offset + 1:
