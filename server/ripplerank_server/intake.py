@@ -13,7 +13,7 @@ from ripplerank_scorer.channel.client import Scorer
 from ripplerank_scorer.errors import Refused
 
 if TYPE_CHECKING:
-    from ripplerank_ingest.kafka.producer import Producer, Receipt
+    from ripplerank_ingest.kafka.producer import Producer, WriteReceipt
 
 _OUTAGE_S = 5
 
@@ -46,7 +46,7 @@ class Intake:
     async def _produce(self, kafka: KafkaSettings, lines: bytes, identity: Identity, wait: bool) -> bytes:
         known_outage = self._outage
 
-        def send() -> Receipt:
+        def send() -> WriteReceipt:
             from ripplerank_ingest.kafka.producer import Producer  # kafka-python takes a while to load.
 
             # Requests that queued behind a failing one share its answer, and do not each wait as long again.

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import click
 
 from ripplerank_ingest.crawl.settings import CrawlSettings, Within
-from ripplerank_ingest.crawl.summary import Summary
+from ripplerank_ingest.crawl.summary import CrawlSummary
 from ripplerank_server.client import Api
 
 from ..connection import with_api
@@ -105,7 +105,7 @@ def command(api: Api, form: Form, urls: tuple[str, ...], ignore_robots: bool, **
         bar = display.add_task("Crawling")
         told = 0
 
-        def show(summary: Summary) -> None:
+        def show(summary: CrawlSummary) -> None:
             nonlocal told
             display.update(bar, completed=summary.visited, total=summary.visited + summary.waiting)
             for note in summary.notes[told:_MAX_NOTES]:
@@ -142,12 +142,12 @@ def _ratings(api: Api, urls: list[str]) -> list[Row]:
     return sorted(rows, key=lambda row: (-row["ur"], row["url"]))
 
 
-def _counts(summary: Summary) -> Row:
+def _counts(summary: CrawlSummary) -> Row:
     fields = {name: getattr(summary, name) for name in _JSON_FIELDS}
     return {"pages": len(summary.live), **fields, "seconds": round(summary.seconds, 2)}
 
 
-def _print_summary(summary: Summary, top: list[Row]) -> None:
+def _print_summary(summary: CrawlSummary, top: list[Row]) -> None:
     kinds = (
         (summary.redirects, "redirect", "redirects"),
         (summary.gone, "page gone", "pages gone"),

@@ -65,11 +65,8 @@ def command(
             shown = {"before": "Before", "after": "After", "change": "Change"}
             print_rows(rows, form, shown | {"domain" if group == "sites" else "url": title})
             say("")
-    say(
-        "Ratings that would move: {moved_pages:,} UR and {moved_sites:,} DR. Nothing was changed.".format_map(
-            answer
-        )
-    )
+    moved = f"{answer['moved_pages']:,} UR and {answer['moved_sites']:,} DR"
+    say(f"Ratings that would move: {moved}. Nothing was changed.")
 
 
 def _read(file: BinaryIO) -> list[ev.Event]:

@@ -26,7 +26,7 @@ from .robots import Disallowed, Robots
 from .scope import CrawlScope, parse_seed
 from .settings import CrawlSettings
 from .sitemaps import Sitemaps
-from .summary import Summary
+from .summary import CrawlSummary
 from .visit import Visit
 
 _INTERRUPTED_WAIT_SECONDS = 3
@@ -50,7 +50,7 @@ class Crawl:
         destination: Destination,
         identity: Identity,
         settings: CrawlSettings,
-        on_progress: Callable[[Summary], None] = lambda summary: None,
+        on_progress: Callable[[CrawlSummary], None] = lambda summary: None,
     ) -> None:
         self._identity = identity
         self._settings = settings
@@ -60,7 +60,7 @@ class Crawl:
         known_urls = (url for domain in sorted(scope.domains) for url in destination.site_pages(domain))
         self._indexed = {page.key: page for page in map(identity.page, known_urls) if page in scope}
         held_domains = set() if settings.accept_loss else _known_domains(self._indexed.values(), destination)
-        self._summary = summary = Summary()
+        self._summary = summary = CrawlSummary()
         self._hold = HeldEvents(destination.pages, identity)
         self._outbox = Outbox(destination, identity, summary, self._hold, held_domains)
         self._frontier = Frontier(scope, settings)
@@ -72,7 +72,7 @@ class Crawl:
         self._working_prefixes: dict[str, str] = {}
         self._hosts_with_sitemaps_read: set[str] = set()
 
-    def run(self, resolver: AbstractResolver | None = None) -> Summary:
+    def run(self, resolver: AbstractResolver | None = None) -> CrawlSummary:
         """Crawl, and return once the events are visible. Raises whatever the destination raises.
 
         On the main thread, a first Ctrl-C ends the crawl as a limit does.

@@ -14,7 +14,7 @@ class FailedPage(NamedTuple):
 
 
 @dataclass
-class Summary:
+class CrawlSummary:
     """The counts of a crawl, which are kept up to date while it runs."""
 
     live: list[str] = field(default_factory=list)

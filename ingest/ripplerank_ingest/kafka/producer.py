@@ -20,7 +20,7 @@ _RETRY_S = 0.25
 _TOO_LARGE = f"the event is larger than the limit of {MAX_MESSAGE_BYTES // 2**20} MiB; send fewer links in it"
 
 
-class Receipt(msgspec.Struct):
+class WriteReceipt(msgspec.Struct):
     """What became of some JSON Lines."""
 
     accepted: int
@@ -81,7 +81,7 @@ class Producer(AbstractContextManager["Producer"]):
             self._waiting_bytes += len(keyed[1])
             self._sent += 1
 
-    def send_lines(self, lines: bytes) -> Receipt:
+    def send_lines(self, lines: bytes) -> WriteReceipt:
         """Deliver JSON Lines now, and return once the broker has acknowledged. A bad line is rejected alone.
 
         In an outage it raises `BrokerUnreachable` within about five seconds, and tries no more.
@@ -98,7 +98,7 @@ class Producer(AbstractContextManager["Producer"]):
             del rejected[MAX_LISTED_REJECTS:]
         self.flush()
         offsets = self._writer.write(events) if events else {}
-        return Receipt(len(events), rejected, offsets)
+        return WriteReceipt(len(events), rejected, offsets)
 
     def flush(self) -> None:
         """Wait until the broker has acknowledged everything sent so far. Raises `NotDelivered`."""

@@ -9,18 +9,9 @@ import numpy as np
 from ..native.arena import Span, cells_of, resize, toggle
 from ..native.columns import append, new_row
 from ..native.jit import copy_bytes, inline, native, rows
+from . import entries
 from .attributes import ABSENT, FOLLOWED
-from .entries import (
-    INTERNAL,
-    PASSES_NOTHING,
-    REFERRAL,
-    id_of,
-    kind_of,
-    link_entry,
-    source_entry,
-    state_of,
-    target_of,
-)
+from .entries import INTERNAL, PASSES_NOTHING, REFERRAL, id_of, kind_of, link_entry
 from .flow import add_strength, add_to_referral, enqueue, mark_domain_dirty, mark_page_dirty, referral_of
 from .layout import GraphState, LinkDetail, LinkRecord
 from .pairs import find_pair, release_pair, take_pair
@@ -33,8 +24,8 @@ def read_link(g: GraphState, source: int, at: int, link: LinkRecord) -> None:
     """Fill in a link from a position in a page's links."""
     position = rows(g.pages)[source].links.start + at
     entry, detail = rows(g.links.cells)[position], rows(g.details)[position]
-    link.source, link.target = source, target_of(g, entry)
-    link.state = state_of(entry)
+    link.source, link.target = source, entries.target_of(g, entry)
+    link.state = entries.state_of(entry)
     link.label, link.day = detail.label, detail.day
 
 
@@ -46,11 +37,11 @@ def find_link(g: GraphState, source: int, target: int) -> int:
     followed = np.int32(link_entry(INTERNAL, target))
     if page.domain != rows(g.pages)[target].domain:
         followed = np.int32(link_entry(REFERRAL, find_pair(g, page.domain, target)))
-    entries = cells_of(g.links, page.links)
+    cells = cells_of(g.links, page.links)
     # At most one entry matches. A sum with no early exit is what the compiler turns into vector code.
     found = np.int32(0)
-    for at in range(len(entries)):
-        match = (entries[at] == followed) | (entries[at] == unfollowed)
+    for at in range(len(cells)):
+        match = (cells[at] == followed) | (cells[at] == unfollowed)
         found = np.int32(found + (np.int32(at + 1) if match else np.int32(0)))
     return int(found) - 1
 
@@ -118,7 +109,7 @@ def _release_label(g: GraphState, label: int) -> None:
 @inline
 def _count_source(g: GraphState, source: int, target: int, followed: bool, step: int) -> None:
     page = rows(g.pages)[target]
-    toggle(g.sets, rows(g.marks), page.sources, source_entry(source, followed), step)
+    toggle(g.sets, rows(g.marks), page.sources, entries.source_entry(source, followed), step)
     if page.domain != rows(g.pages)[source].domain:
         page.backlinks += step
     mark_page_dirty(g, target, 0)

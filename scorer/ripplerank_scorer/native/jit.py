@@ -158,22 +158,15 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), emit
 
 
-@_operation
-def word_at(_: Any, address: Any) -> Any:
-    """The eight bytes at an address, which need not be aligned."""
-
+def _loader(kind: Any) -> Callable[[int], int]:
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.load(builder.inttoptr(args[0], _INT64.as_pointer()), align=1)
+        return builder.zext(builder.load(builder.inttoptr(args[0], kind.as_pointer()), align=1), _INT64)
 
-    return types.int64(types.int64), emit
+    return _operation(lambda _, address: (types.int64(types.int64), emit))
 
 
-@_operation
-def byte_at(_: Any, address: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.zext(builder.load(builder.inttoptr(args[0], _BYTE.as_pointer())), _INT64)
-
-    return types.int64(types.int64), emit
+byte_at, word_at = _loader(_BYTE), _loader(_INT64)
+"""The byte, or the eight bytes, at an address, which need not be aligned."""
 
 
 @_operation

@@ -8,22 +8,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from . import slots
+from . import slots, texts
 from .arena import Arena, Span, allocate, capacity, release
 from .columns import State, append
 from .jit import copy_bytes, fence, inline, kernel, native, prefetch, rows
 from .records import Array, ArrayOf, Column, Int32, Int64, Record
-from .texts import (
-    HEADER_BYTES,
-    first_item,
-    hash_text,
-    item_at,
-    pack,
-    put_bytes,
-    put_header,
-    same_text,
-    unpack,
-)
+from .texts import HEADER_BYTES, first_item, hash_text, item_at, put_bytes, put_header, same_text
 
 LOOKAHEAD = 64
 """How many names to hash before finding them, so that their cache misses overlap."""
@@ -68,14 +58,14 @@ class NameTable:
         self.unsaved.reserve(self.unsaved.used + names + ids)
         return ids
 
-    def find(self, texts: Sequence[str]) -> Array:
+    def find(self, names: Sequence[str]) -> Array:
         """The id of each name, or -1."""
-        ids = np.empty(len(texts), np.int32)
-        _find_each(self.part, pack(texts), ids)
+        ids = np.empty(len(names), np.int32)
+        _find_each(self.part, texts.pack(names), ids)
         return ids
 
     def texts(self, ids: Array) -> list[str]:
-        return [text.decode() for text in unpack(self.dump(ids))]
+        return [text.decode() for text in texts.unpack(self.dump(ids))]
 
     def watch(self, ids: Array) -> Callable[[Array], Array]:
         """A function that takes places in `ids`, and tells whether each id still stands for the same name."""
@@ -216,8 +206,8 @@ def _erase(names: Names, id: int) -> None:
 
 
 @kernel
-def _find_each(part: ArrayOf[Names], texts: bytes, ids: Array) -> None:
-    at = first_item(texts)
+def _find_each(part: ArrayOf[Names], packed: bytes, ids: Array) -> None:
+    at = first_item(packed)
     for place in range(len(ids)):
         address, length, at = item_at(at)
         ids[place] = find(part[0], address, length, tag_of(part[0], address, length))

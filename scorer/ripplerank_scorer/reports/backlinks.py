@@ -21,7 +21,7 @@ class BacklinksSummary(About):
 
 
 @dataclass
-class LinkRows(Rows):
+class InboundRows(Rows):
     inbound: Array
 
     @property
@@ -44,7 +44,7 @@ class LinkRows(Rows):
         return self.index.reader.watch_links(self.inbound)
 
 
-LINK_FIELDS: Fields[LinkRows] = {
+LINK_FIELDS: Fields[InboundRows] = {
     "source": Field(str, lambda rows: rows.sources.urls),
     "ur": Field(float, lambda rows: rows.sources.tenths / 10, sort=lambda rows: rows.sources.strength),
     "dr": Field(
@@ -82,5 +82,5 @@ def backlinks(index: IndexReader, params: OfLinkKind) -> Table[BacklinksSummary]
     """
     subject = Subject(index, url=params.url, site=params.site)
     parts = () if subject.is_site else (subject.base, subject.strength)
-    rows = LinkRows(index, subject.links(params.kind or "external"))
+    rows = InboundRows(index, subject.links(params.kind or "external"))
     return Table(rows, BacklinksSummary(*subject.about, *parts))

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from .backlinks import LINK_FIELDS, LinkRows
+from .backlinks import LINK_FIELDS, InboundRows
 from .parts.declare import Listing, Report
 from .parts.params import OfSite, doc
 from .parts.source import IndexReader, np
@@ -15,12 +15,12 @@ class BrokenLinks(OfSite, kw_only=True):
     status: Annotated[BrokenStatus | None, doc("Only links to such pages.")] = None
 
 
-def _ends_at(rows: LinkRows) -> Values:
+def _ends_at(rows: InboundRows) -> Values:
     hops, ends = follow_redirects(rows.index, rows.targets)
     return rows.index.reader.pages(np.where(hops, ends.ids, -1)).urls_or_none
 
 
-FIELDS: Fields[LinkRows] = {
+FIELDS: Fields[InboundRows] = {
     **{name: LINK_FIELDS[name] for name in ("source", "ur", "target")},
     "status": Field(BrokenStatus, lambda rows: rows.targets.status_words),
     "ends_at": Field(str | None, _ends_at),
@@ -36,4 +36,4 @@ def broken_links(index: IndexReader, params: BrokenLinks) -> Table[About]:
     broken = site.pages.has_status(params.status) if params.status else ~site.pages.has_status("live")
     links = site.links("internal", site.pages[broken])
     links = links.compress(~index.reader.pages(links["source"]).has_status("redirect"))
-    return Table(LinkRows(index, links), About(*site.about))
+    return Table(InboundRows(index, links), About(*site.about))

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta, Struct
 
 from ..history import KEPT_DAYS
-from .backlinks import LINK_FIELDS, LinkRows
+from .backlinks import LINK_FIELDS, InboundRows
 from .overview import Point, rating_history
 from .parts.declare import Json, Listing, Report
 from .parts.params import LinkKindParam, OfPageOrSite, doc
@@ -46,7 +46,7 @@ class ChangeRows(Rows):
 
     numbers: Array
     log: Array
-    won: LinkRows
+    won: InboundRows
     won_days: Array
     order: Array | slice = slice(None)
 
@@ -147,7 +147,7 @@ def changes(index: IndexReader, params: Changes) -> Table[ChangesSummary]:
     if params.change:
         wanted = lost == (params.change == "lost")
         numbers, log, new = numbers[wanted], log.compress(wanted), new if params.change == "won" else new[:0]
-    return Table(ChangeRows(index, numbers, log, LinkRows(index, links.take(new)), days[new]), summary)
+    return Table(ChangeRows(index, numbers, log, InboundRows(index, links.take(new)), days[new]), summary)
 
 
 def _logged(subject: Subject, kind: LinkKind, since: int) -> tuple[Array, Array]:
