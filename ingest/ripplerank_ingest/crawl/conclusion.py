@@ -3,7 +3,7 @@
 from ..responses.interpret import would_erase_links
 from .outbox import Outbox
 from .scope import Seed
-from .summary import FailedPage, Summary
+from .summary import CrawlSummary, FailedPage
 from .visit import Visit
 
 _REFUSALS = {
@@ -12,7 +12,9 @@ _REFUSALS = {
 }
 
 
-async def conclude(visits: dict[str, Visit], seeds: list[Seed], outbox: Outbox, summary: Summary) -> None:
+async def conclude(
+    visits: dict[str, Visit], seeds: list[Seed], outbox: Outbox, summary: CrawlSummary
+) -> None:
     """Put the redirects and deletions in the outbox, and the failures in the summary.
 
     They wait until now because any page might still have linked to a URL variant that works.

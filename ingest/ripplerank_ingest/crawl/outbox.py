@@ -11,7 +11,7 @@ from ..identity import Identity
 from ..limits import MAX_MESSAGE_BYTES
 from ..outages.hold import HeldEvents
 from ..responses.interpret import PageEvent, PageResult
-from .summary import FailedPage, Summary
+from .summary import CrawlSummary, FailedPage
 from .visit import Visit
 
 _BATCH_BYTES = 2**20
@@ -30,7 +30,7 @@ class Outbox:
 
     _destination: Destination
     _identity: Identity
-    _summary: Summary
+    _summary: CrawlSummary
     _hold: HeldEvents
     held_domains: Collection[str]
 

@@ -11,7 +11,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
@@ -35,23 +34,15 @@ def new_row[T](column: Column[T]) -> T:
     return rows(column)[column.used - 1]
 
 
-class Backing(Protocol):
-    """Where a column's bytes live."""
-
-    def grow(self, old: Array, size_bytes: int) -> mmap.mmap:
-        """A mapping of at least this size, which begins with the bytes of `old`."""
-
-    def replace(self, size_bytes: int, fill: Callable[[mmap.mmap], None]) -> mmap.mmap:
-        """A zeroed mapping that takes the old one's place once it is filled."""
-
-
 class InMemory:
     def grow(self, old: Array, size_bytes: int) -> mmap.mmap:
+        """A mapping of at least this size, which begins with the bytes of `old`."""
         return self.replace(
             2 * size_bytes, lambda new: np.copyto(np.frombuffer(new, old.dtype, len(old)), old)
         )
 
     def replace(self, size_bytes: int, fill: Callable[[mmap.mmap], None]) -> mmap.mmap:
+        """A zeroed mapping that takes the old one's place once it is filled."""
         memory = mmap.mmap(-1, size_bytes, flags=mmap.MAP_PRIVATE | _NO_RESERVE)
         if sys.platform == "linux" and size_bytes >= _HUGE_PAGES_FROM_BYTES:
             with contextlib.suppress(OSError):  # A system without huge pages is slower, and no less right.
@@ -91,6 +82,10 @@ class InScratchFile(InMemory):
     def grow(self, old: Array, size_bytes: int) -> mmap.mmap:
         self._file.truncate(2 * size_bytes)
         return mmap.mmap(self._file.fileno(), 0)
+
+
+Backing = InMemory | InFile
+"""Where a column's bytes live."""
 
 
 def map_file(path: Path, at_least_bytes: int = 0) -> mmap.mmap:

@@ -26,7 +26,7 @@ class Inbox:
         self._bytes = 0
         self._requests: deque[Ask | More | Drop] = deque()
         self.stopping = False
-        self._failure: BaseException | None = None
+        self.failure: BaseException | None = None
 
     def deliver(self, delivery: Delivery) -> None:
         with self._changed:
@@ -45,15 +45,11 @@ class Inbox:
             self._changed.notify_all()
 
     def stop(self, failure: BaseException | None = None) -> None:
-        """End the loop once it has done what is waiting. `raise_failure` then raises the failure."""
+        """End the loop once it has done what is waiting. It then raises the first `failure`."""
         with self._changed:
             self.stopping = True
-            self._failure = self._failure or failure
+            self.failure = self.failure or failure
             self._changed.notify_all()
-
-    def raise_failure(self) -> None:
-        if self._failure:
-            raise self._failure
 
     def take(self, timeout_s: float, *, paused: bool) -> tuple[list[Delivery], Ask | More | Drop | None]:
         """The next deliveries and the next request, so that neither kind can starve the other.

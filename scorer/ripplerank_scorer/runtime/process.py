@@ -100,7 +100,8 @@ class _Scorer:
         index.close()
         if feed:
             feed.close()
-        self._inbox.raise_failure()
+        if self._inbox.failure:
+            raise self._inbox.failure
 
     def _listen(self) -> None:
         while True:

@@ -1,9 +1,8 @@
-// Defines the columns that several tables share, each with its explanation.
+// Builds a table's columns, one function for each kind of value.
 
 import { h } from "../shared/dom.js";
 import { day, integer } from "../shared/format.js";
-import { scores } from "../shared/rating.js";
-import { anchor, chip, muted, pageLink, siteLink, statusTag, strengthBar, tag } from "./cells.js";
+import { anchor, muted, pageLink, strengthBar, tag } from "./cells.js";
 
 /** @import { Child } from "../shared/dom.js" */
 /** @import { Column } from "./table.js" */
@@ -52,30 +51,6 @@ export const actionColumn = (title, text, hint, hrefOf) => ({
   },
 });
 
-/** @type {(key: "ur" | "dr", hint: string) => Column} */
-const ratingColumn = (key, hint) => ({
-  key,
-  title: key.toUpperCase(),
-  hint,
-  // Only a row that is a rating object can describe a page that the index lacks.
-  cell: (row) => chip(typeof row.known === "boolean" ? scores(row)[key].value : (row[key] ?? null)),
-});
-
-export const UR = ratingColumn(
-  "ur",
-  "URL Rating: how strong the page’s links make it, from 0 to 100. Ten times the strength is 15 points more.",
-);
-export const DR = ratingColumn(
-  "dr",
-  "Domain Rating: how strong other sites’ links make the site, from 0 to 100.",
-);
-
-/** @type {Column} */
-export const PAGE = { title: "Page", kind: "wide", cell: (row) => pageLink(row.url, statusTag(row)) };
-
-/** @type {Column} */
-export const DOMAIN = { title: "Domain", kind: "wide", cell: (row) => siteLink(row.domain) };
-
 /** Show a link's anchor and `rel` values and, in a whole site's report, its target. */
 export const anchorColumn = (/** @type {boolean} */ withTarget) =>
   /** @type {Column} */ ({
@@ -89,25 +64,3 @@ export const anchorColumn = (/** @type {boolean} */ withTarget) =>
 
 const relTags = (/** @type {string | null} */ rel) =>
   rel?.match(/\b(nofollow|ugc|sponsored)\b/gi)?.map((mark) => tag(mark.toLowerCase()));
-
-export const BACKLINKS = countColumn("backlinks", "Backlinks", "Links from other domains, followed or not.");
-export const INTERNAL_LINKS = countColumn(
-  "internal_links",
-  "Internal",
-  "Links from the page’s own site, followed or not.",
-);
-export const REF_DOMAINS = countColumn(
-  "ref_domains",
-  "Ref. domains",
-  "Other domains with a followed link here.",
-);
-export const LINKS_OUT = countColumn(
-  "links",
-  "Links out",
-  "Links on the page. The more there are, the less each passes.",
-);
-export const PASSES = strengthColumn(
-  "passes",
-  "Passes",
-  "The strength that it carries. More comes from a strong site, a strong page, and a page with few links. An unfollowed link carries none.",
-);

@@ -1,18 +1,8 @@
 // These views show where a site loses strength: deleted pages, links to them, and long redirects.
 
 import { muted, pageLink, tag } from "../parts/cells.js";
-import {
-  actionColumn,
-  anchorColumn,
-  BACKLINKS,
-  countColumn,
-  INTERNAL_LINKS,
-  PASSES,
-  REF_DOMAINS,
-  strengthColumn,
-  UR,
-  urlColumn,
-} from "../parts/columns.js";
+import { actionColumn, anchorColumn, countColumn, strengthColumn, urlColumn } from "../parts/columns.js";
+import { BACKLINKS, INTERNAL_LINKS, PASSES, REF_DOMAINS, UR } from "../parts/common-columns.js";
 import { choice, PATH, toggle } from "../parts/filters.js";
 import { h } from "../shared/dom.js";
 import { reportTab } from "./subject.js";

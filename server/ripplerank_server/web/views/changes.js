@@ -2,7 +2,8 @@
 
 import { delta, tag } from "../parts/cells.js";
 import { Chart, pointsOf } from "../parts/chart.js";
-import { anchorColumn, dateColumn, DR, fieldColumn, UR, urlColumn } from "../parts/columns.js";
+import { anchorColumn, dateColumn, fieldColumn, urlColumn } from "../parts/columns.js";
+import { DR, UR } from "../parts/common-columns.js";
 import { figure } from "../parts/figures.js";
 import { choice } from "../parts/filters.js";
 import { h } from "../shared/dom.js";

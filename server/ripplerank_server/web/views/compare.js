@@ -3,16 +3,8 @@
 import { navigate } from "../lib/address.js";
 import { watchRatings } from "../lib/live.js";
 import { muted } from "../parts/cells.js";
-import {
-  BACKLINKS,
-  DR,
-  fieldColumn,
-  LINKS_OUT,
-  PAGE,
-  REF_DOMAINS,
-  strengthColumn,
-  UR,
-} from "../parts/columns.js";
+import { fieldColumn, strengthColumn } from "../parts/columns.js";
+import { BACKLINKS, DR, LINKS_OUT, PAGE, REF_DOMAINS, UR } from "../parts/common-columns.js";
 import { figure } from "../parts/figures.js";
 import { createForm, lines, listField } from "../parts/forms.js";
 import { heading, sentence } from "../parts/notices.js";

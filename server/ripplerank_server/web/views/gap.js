@@ -1,7 +1,8 @@
 // This view lists the sites that link to competitors and not to the user's site.
 
 import { navigate } from "../lib/address.js";
-import { countColumn, DOMAIN, DR, strengthColumn } from "../parts/columns.js";
+import { countColumn, strengthColumn } from "../parts/columns.js";
+import { DOMAIN, DR } from "../parts/common-columns.js";
 import { addressField, createForm, lines, listField } from "../parts/forms.js";
 import { command, errorState, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";

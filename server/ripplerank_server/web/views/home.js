@@ -3,7 +3,7 @@
 import { api } from "../lib/api.js";
 import { repeat } from "../lib/live.js";
 import { primaryLink } from "../parts/cells.js";
-import { DOMAIN, DR } from "../parts/columns.js";
+import { DOMAIN, DR } from "../parts/common-columns.js";
 import { figure } from "../parts/figures.js";
 import { card, heading, notice } from "../parts/notices.js";
 import { table } from "../parts/table.js";

@@ -6,13 +6,10 @@ import {
   anchorColumn,
   countColumn,
   dateColumn,
-  DOMAIN,
-  DR,
-  PASSES,
   strengthColumn,
-  UR,
   urlColumn,
 } from "../parts/columns.js";
+import { DOMAIN, DR, PASSES, UR } from "../parts/common-columns.js";
 import { choice } from "../parts/filters.js";
 import { command, crawlCommand } from "../parts/notices.js";
 import { h } from "../shared/dom.js";

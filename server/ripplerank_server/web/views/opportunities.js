@@ -1,7 +1,8 @@
 // This view lists the internal links that would raise a page's UR most.
 
 import { chip, delta } from "../parts/cells.js";
-import { actionColumn, fieldColumn, LINKS_OUT, UR, urlColumn } from "../parts/columns.js";
+import { actionColumn, fieldColumn, urlColumn } from "../parts/columns.js";
+import { LINKS_OUT, UR } from "../parts/common-columns.js";
 import { choice, PATH } from "../parts/filters.js";
 import { h } from "../shared/dom.js";
 import { plural } from "../shared/format.js";

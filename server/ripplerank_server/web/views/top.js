@@ -2,19 +2,17 @@
 
 import { viewHref } from "../lib/address.js";
 import { pageLink, primaryLink } from "../parts/cells.js";
+import { actionColumn, countColumn, fieldColumn } from "../parts/columns.js";
 import {
-  actionColumn,
   BACKLINKS,
-  countColumn,
   DOMAIN,
   DR,
-  fieldColumn,
   INTERNAL_LINKS,
   LINKS_OUT,
   PAGE,
   REF_DOMAINS,
   UR,
-} from "../parts/columns.js";
+} from "../parts/common-columns.js";
 import { choice, PATH, toggle } from "../parts/filters.js";
 import { crawlCommand, heading } from "../parts/notices.js";
 import { reportTable } from "../parts/report.js";

@@ -1,7 +1,8 @@
 // Shows the result of a what-if.
 
 import { chip, delta } from "../parts/cells.js";
-import { DOMAIN, urlColumn } from "../parts/columns.js";
+import { urlColumn } from "../parts/columns.js";
+import { DOMAIN } from "../parts/common-columns.js";
 import { exportButton } from "../parts/export.js";
 import { card } from "../parts/notices.js";
 import { tableOrText } from "../parts/table.js";
