@@ -7,7 +7,7 @@ import msgspec
 
 from ripplerank_ingest.files.options import DEFAULT_TOP, DateOrder, Options
 from ripplerank_ingest.files.recognising.formats import ROLES
-from ripplerank_ingest.files.report import Report, Tally
+from ripplerank_ingest.files.report import ImportReport, Tally
 from ripplerank_server.client import Api
 
 from ..connection import with_api
@@ -104,7 +104,7 @@ def command(api: Api, form: Form, files: tuple[str, ...], **options: Any) -> Non
         sys.exit(1)
 
 
-def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[Report]:
+def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[ImportReport]:
     """Yield each file's report, once its progress bar has been cleared."""
     # Listing the commands should not wait for the readers to load.
     from ripplerank_ingest.files.importer import Importer, NoTemporaryFile, prepare_process
@@ -128,7 +128,7 @@ def _run(api: Api, files: tuple[str, ...], options: Options) -> Iterator[Report]
         yield report
 
 
-def _describe(report: Report) -> Iterator[str]:
+def _describe(report: ImportReport) -> Iterator[str]:
     if not report.read:
         return
     unit = "page" if report.unit == "record" else report.unit

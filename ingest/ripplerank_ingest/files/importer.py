@@ -21,7 +21,7 @@ from .opening.text import line_blocks
 from .opening.zip_file import ZipArchive
 from .options import Options
 from .recognising.formats import TableKind
-from .report import BadFile, Damaged, Report
+from .report import BadFile, Damaged, ImportReport
 from .sending.sender import Sender
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Importer:
     options: Options
     progress: Progress = lambda stage, done, total: None
 
-    def run(self, names: Sequence[str]) -> Iterator[Report]:
+    def run(self, names: Sequence[str]) -> Iterator[ImportReport]:
         """Import the sources in order, until one fails. Each is visible by the time its report comes.
 
         If one that can be read twice is not recognised, none is imported. Raises `NoTemporaryFile`.
@@ -62,9 +62,9 @@ class Importer:
             if report.error:
                 return
 
-    def _attempt(self, name: str, *, check_only: bool) -> Report:
+    def _attempt(self, name: str, *, check_only: bool) -> ImportReport:
         shown = "standard input" if name == STANDARD_INPUT else name.encode(errors="replace").decode()
-        report = Report(shown, self.options.dry_run)
+        report = ImportReport(shown, self.options.dry_run)
         try:
             with open_source(name, self.progress) as content, Sender(self.destination, report) as sender:
                 self._import(content, sender, report, check_only=check_only)
@@ -79,7 +79,7 @@ class Importer:
         return report
 
     def _import(
-        self, content: ByteStream | ZipArchive, sender: Sender, report: Report, *, check_only: bool
+        self, content: ByteStream | ZipArchive, sender: Sender, report: ImportReport, *, check_only: bool
     ) -> None:
         """Recognise the content and, unless this is only a check, import it."""
         table: InputTable | None = None
@@ -106,7 +106,7 @@ class Importer:
         else:
             self._import_events(lines, sender, report)
 
-    def _import_events(self, lines: Iterator[Lines], sender: Sender, report: Report) -> None:
+    def _import_events(self, lines: Iterator[Lines], sender: Sender, report: ImportReport) -> None:
         if self.options.dry_run:
             from .sending.dry_run import DryRun
 
@@ -121,7 +121,7 @@ class Importer:
             report.links_added = after["links_added"] - before["links_added"]
             report.links_removed = after["links_removed"] - before["links_removed"]
 
-    def _import_table(self, table: InputTable, sender: Sender, report: Report) -> None:
+    def _import_table(self, table: InputTable, sender: Sender, report: ImportReport) -> None:
         """Read the table to its end before sending anything, since any row can overrule an earlier one."""
         from .converting.baselines import read_baselines
 
@@ -135,7 +135,7 @@ class Importer:
         if self.options.replace and table.layout.kind in (TableKind.REDIRECTS, TableKind.RATINGS):
             report.note("Only a crawl or a table of backlinks has links for --replace to remove.")
 
-    def _import_links(self, table: InputTable, sender: Sender, report: Report) -> None:
+    def _import_links(self, table: InputTable, sender: Sender, report: ImportReport) -> None:
         from .converting.backlinks import Backlinks
         from .converting.link_pages import LinkPages
         from .converting.link_rows import LinkRows
@@ -154,7 +154,9 @@ class Importer:
             lacking.remove_if_safe(sender, doubt, rows.risky_rejects)
 
 
-def _send_until_damage(lines: Iterator[Lines], send: Callable[[bytes, range], None], report: Report) -> None:
+def _send_until_damage(
+    lines: Iterator[Lines], send: Callable[[bytes, range], None], report: ImportReport
+) -> None:
     """Send the events as they are read, so that those before any damage are kept."""
     try:
         for block, numbers in lines:
@@ -165,7 +167,7 @@ def _send_until_damage(lines: Iterator[Lines], send: Callable[[bytes, range], No
         report.error = str(error)
 
 
-def _refuse_if_useless(usable_rows: int, report: Report) -> None:
+def _refuse_if_useless(usable_rows: int, report: ImportReport) -> None:
     if not report.read:
         raise BadFile("it has a header but no rows; export it again")
     if report.rejected and not usable_rows:

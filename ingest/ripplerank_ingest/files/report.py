@@ -40,7 +40,7 @@ class Tally(msgspec.Struct):
             self.rows = sorted((*self.rows, *rows))[:MAX_LISTED_ROWS]
 
 
-class Report(msgspec.Struct):
+class ImportReport(msgspec.Struct):
     """The outcome for one file. Rows are numbered as a spreadsheet numbers them, and events by their line."""
 
     file: str

@@ -17,7 +17,7 @@ import msgspec
 from aiohttp import web
 
 from ripplerank_ingest.files.options import DateOrder, Options
-from ripplerank_ingest.files.report import Report
+from ripplerank_ingest.files.report import ImportReport
 from ripplerank_ingest.limits import MAX_MESSAGE_BYTES
 from ripplerank_scorer.errors import Refused
 
@@ -31,7 +31,8 @@ _GRACE_SECONDS = 2
 # An import counts its links by the change in the index's counters, and may take much memory.
 _one_at_a_time = asyncio.Lock()
 _ImportReport = msgspec.defstruct(
-    "ImportReport", [(one.name, one.type) for one in msgspec.structs.fields(Report) if one.name != "file"]
+    "ImportReport",
+    [(one.name, one.type) for one in msgspec.structs.fields(ImportReport) if one.name != "file"],
 )
 
 

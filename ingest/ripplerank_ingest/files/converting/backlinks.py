@@ -19,7 +19,7 @@ from ..opening.source import Progress
 from ..options import Options
 from ..recognising.formats import FactKind
 from ..recognising.layout import HEAD_ROWS
-from ..report import Report
+from ..report import ImportReport
 from ..sending.lacking import LackingLinks
 from .link_rows import FACTS, LinkRows
 
@@ -44,7 +44,7 @@ class Backlinks:
     Only redirects are held in memory. For a table of another kind there are no target sites, and so no work.
     """
 
-    def __init__(self, rows: LinkRows, report: Report) -> None:
+    def __init__(self, rows: LinkRows, report: ImportReport) -> None:
         self._rows = rows
         self._report = report
         self._sites = rows.target_sites

@@ -9,7 +9,7 @@ from ...events import DomainBaseline
 from ...identity import Identity
 from ..opening.source import Progress
 from ..recognising import cells
-from ..report import Report
+from ..report import ImportReport
 from ..sending.sender import Sender
 from ..spill import Spill
 from ..tables.rows import InputTable, Mask, RowBatch, string, to_numpy
@@ -42,7 +42,9 @@ class Baselines:
         columns = [domains, ratings, batch.numbers]
         self._spill.add(pa.record_batch(columns, schema=_SCHEMA).filter(rows & batch.usable))
 
-    def send(self, sender: Sender, report: Report, progress: Progress, *, repeats: str | None = None) -> None:
+    def send(
+        self, sender: Sender, report: ImportReport, progress: Progress, *, repeats: str | None = None
+    ) -> None:
         """Send the baselines. If `repeats` gives a cause, a domain's other rows are reported as skipped."""
         done = 0
         for part in self._spill.parts():
@@ -60,7 +62,7 @@ class Baselines:
             progress("Sending baselines", done, self.rows)
 
 
-def read_baselines(table: InputTable, identity: Identity, top: int, report: Report) -> Baselines:
+def read_baselines(table: InputTable, identity: Identity, top: int, report: ImportReport) -> Baselines:
     """Read a list of domains to its end, or a ranking that is in order as far as `top`."""
     baselines = Baselines()
     last_rank, in_order = 0, True

@@ -7,7 +7,7 @@ from ...events import decode_events, encode_events
 from ...identity import Identity
 from ..opening.source import ByteStream
 from ..options import Options
-from ..report import BadFile, Damaged, Report
+from ..report import BadFile, Damaged, ImportReport
 from ..sending.sender import Sender
 
 Lines = tuple[bytes, range]
@@ -27,7 +27,7 @@ def holds_events(first_block: bytes) -> bool:
     return bool(decoded.events)
 
 
-def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[Lines]:
+def event_lines(blocks: Iterable[bytes], report: ImportReport) -> Iterator[Lines]:
     """Yield blocks of whole lines unchanged, with their numbers. The index checks them."""
     try:
         for block in blocks:
@@ -45,7 +45,7 @@ def event_lines(blocks: Iterable[bytes], report: Report) -> Iterator[Lines]:
 
 
 def warc_lines(
-    stream: ByteStream, sender: Sender, identity: Identity, options: Options, report: Report
+    stream: ByteStream, sender: Sender, identity: Identity, options: Options, report: ImportReport
 ) -> Iterator[Lines]:
     from .web_archive import read_warc
 

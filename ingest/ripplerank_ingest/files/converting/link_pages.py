@@ -11,7 +11,7 @@ from ...destination import KnownPage, targets_of
 from ...events import Event, LinkAdded, LinkRemoved, PageDeleted, PageRedirected, is_followed
 from ..opening.source import Progress
 from ..recognising.formats import FactKind, TableKind
-from ..report import Report
+from ..report import ImportReport
 from ..sending.lacking import LackingLinks
 from ..sending.sender import Sender
 from .backlinks import Backlinks
@@ -71,7 +71,7 @@ class LinkPages:
 
     _rows: LinkRows
     _sender: Sender
-    _report: Report
+    _report: ImportReport
     _lacking: LackingLinks
     _backlinks: Backlinks
 

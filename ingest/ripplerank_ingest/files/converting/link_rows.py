@@ -18,7 +18,7 @@ from ..options import Options
 from ..recognising import cells
 from ..recognising.dates import TIME_OF_DAY, Dates
 from ..recognising.formats import FactKind, TableKind
-from ..report import Report, quote
+from ..report import ImportReport, quote
 from ..spill import Spill
 from ..tables.rows import InputTable, Mask, ParsedColumn, RowBatch, string, to_numpy
 from .baselines import Baselines
@@ -50,7 +50,7 @@ _key = attrgetter("key")
 class LinkRows:
     """Reads and checks a whole table when it is created, and sends nothing. Raises `BadFile`."""
 
-    def __init__(self, table: InputTable, identity: Identity, options: Options, report: Report) -> None:
+    def __init__(self, table: InputTable, identity: Identity, options: Options, report: ImportReport) -> None:
         self.facts = Spill(FACTS)
         self.baselines = Baselines()
         self.dates = Dates(options.dates)

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 
 from ...limits import MAX_MESSAGE_BYTES
-from ..report import BadFile, Damaged, Report
+from ..report import BadFile, Damaged, ImportReport
 from .source import ByteStream
 
 BLOCK_BYTES = 4 << 20
 READ_BYTES = 1 << 18
 
 
-def line_blocks(stream: ByteStream, encoding: str | None, report: Report) -> Iterator[bytes]:
+def line_blocks(stream: ByteStream, encoding: str | None, report: ImportReport) -> Iterator[bytes]:
     """Yield blocks of about `BLOCK_BYTES`. Only the last can lack a line end.
 
     If the stream is damaged, the whole lines before the damage come first, and then `Damaged` is raised.
@@ -57,12 +57,12 @@ def _pieces(stream: ByteStream, encoding: str) -> Iterator[bytes]:
         raise Damaged(f"it stops being {encoding} text (--encoding names another)") from None
 
 
-def _normalise(lines: bytearray, report: Report) -> bytes:
+def _normalise(lines: bytearray, report: ImportReport) -> bytes:
     block = bytes(lines).removeprefix(codecs.BOM_UTF8)
     return _to_utf8(block if b"\n" in block else block.replace(b"\r", b"\n"), report)
 
 
-def _to_utf8(text: bytes, report: Report) -> bytes:
+def _to_utf8(text: bytes, report: ImportReport) -> bytes:
     if text.isascii():
         return text
     # It takes 13 ms to load, and ASCII text does not need it.

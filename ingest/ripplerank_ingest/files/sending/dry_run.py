@@ -9,7 +9,7 @@ import pyarrow as pa
 from ... import events
 from ...destination import targets_of
 from ...identity import BadUrl, Identity
-from ..report import Report
+from ..report import ImportReport
 from ..spill import Spill
 from .sender import Sender
 
@@ -24,7 +24,7 @@ class _PageLinks(msgspec.Struct):
 class DryRun:
     """Takes lines as a `Sender` does. Only the order within a page matters, so each page is counted by itself."""
 
-    def __init__(self, sender: Sender, identity: Identity, report: Report) -> None:
+    def __init__(self, sender: Sender, identity: Identity, report: ImportReport) -> None:
         self._sender = sender
         self._identity = identity
         self._report = report

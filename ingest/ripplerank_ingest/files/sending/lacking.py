@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ...events import LinkRemoved, encode_events
 from ..options import Options
-from ..report import Report
+from ..report import ImportReport
 from .sender import REQUEST_BYTES, Sender
 
 # A crawl of a few pages may well lose most of its few links.
@@ -16,7 +16,7 @@ _NO_ROW = 0
 class LackingLinks:
     """The removals wait in a temporary file, since only the whole table shows whether it can be trusted."""
 
-    def __init__(self, options: Options, report: Report) -> None:
+    def __init__(self, options: Options, report: ImportReport) -> None:
         self._options = options
         self._report = report
         self._removals = tempfile.SpooledTemporaryFile(REQUEST_BYTES)  # noqa: SIM115
@@ -52,7 +52,7 @@ class LackingLinks:
                 sender.send_lines(b"".join(lines), [_NO_ROW] * len(lines))
 
 
-def crawl_doubt(report: Report) -> str | None:
+def crawl_doubt(report: ImportReport) -> str | None:
     """Return why a crawl looks partial, if it does. An export of only the broken links has the same columns."""
     listed, lacking = report.links_added + report.links_known, report.links_lacking
     if lacking > listed and lacking >= MIN_DOUBTFUL_CRAWL_LOSS:

@@ -10,7 +10,7 @@ from itertools import chain
 from ...destination import Destination, KnownPage
 from ...events import Event, Reject, encode_events
 from ...limits import MAX_MESSAGE_BYTES
-from ..report import Report
+from ..report import ImportReport
 
 REQUEST_BYTES = 4 << 20
 # This many events fit in a request, even with the longest addresses.
@@ -27,7 +27,7 @@ class Sender(AbstractContextManager["Sender"]):
     Leaving the `with` block in good order calls `finish`. In a dry run nothing is sent.
     """
 
-    def __init__(self, destination: Destination, report: Report) -> None:
+    def __init__(self, destination: Destination, report: ImportReport) -> None:
         self._destination = destination
         self._report = report
         self._thread, self._lookup_thread = ThreadPoolExecutor(1), ThreadPoolExecutor(1)

@@ -14,7 +14,7 @@ import pyarrow.csv as arrow_csv
 from ...limits import MAX_MESSAGE_BYTES
 from ..options import Options
 from ..recognising.layout import HEAD_ROWS, Layout, find_layout
-from ..report import BadFile, Damaged, Report
+from ..report import BadFile, Damaged, ImportReport
 from .rows import InputTable, RowBatch, columns_of
 
 SEPARATORS = ",;\t"
@@ -25,7 +25,7 @@ _CONTROL = re.compile("[\0-\b\x0e-\x1a]")
 csv.field_size_limit(2 * MAX_MESSAGE_BYTES)
 
 
-def read_delimited(first: bytes, rest: Iterator[bytes], options: Options, report: Report) -> InputTable:
+def read_delimited(first: bytes, rest: Iterator[bytes], options: Options, report: ImportReport) -> InputTable:
     """Recognise the table in these blocks of lines. This and the table's batches may raise `BadFile`."""
     head = first[:_HEAD_BYTES].decode(errors="ignore")
     heads = {separator: list(islice(_reader(_lines(head), separator), HEAD_ROWS)) for separator in SEPARATORS}
@@ -46,7 +46,7 @@ def read_delimited(first: bytes, rest: Iterator[bytes], options: Options, report
 class _RowParser:
     """Parses regular blocks with Arrow, which is four times as fast, and irregular ones with `csv`."""
 
-    def __init__(self, layout: Layout, separator: str, report: Report) -> None:
+    def __init__(self, layout: Layout, separator: str, report: ImportReport) -> None:
         self._layout = layout
         self._separator = separator
         self._width = len(layout.header)

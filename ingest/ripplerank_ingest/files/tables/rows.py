@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ..recognising.cells import SkipRow
 from ..recognising.layout import Layout
-from ..report import Report, Tally
+from ..report import ImportReport, Tally
 
 Mask = NDArray[np.bool_]
 _BLANKS = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\N{BOM}"
@@ -47,7 +47,7 @@ class RowBatch:
     """Holds some rows. A skipped or rejected row leaves `usable`, so it is reported once, for its first fault."""
 
     def __init__(
-        self, numbers: ArrayLike, columns: Mapping[str, pa.Array], layout: Layout, report: Report
+        self, numbers: ArrayLike, columns: Mapping[str, pa.Array], layout: Layout, report: ImportReport
     ) -> None:
         self.numbers = np.asarray(numbers, np.int64)
         self._columns = {role: pc.utf8_trim(column, _BLANKS) for role, column in columns.items()}

@@ -7,11 +7,13 @@ from ..opening.source import Progress
 from ..opening.zip_file import ZipArchive
 from ..options import Options
 from ..recognising.layout import HEAD_ROWS, find_layout
-from ..report import Report, quote
+from ..report import ImportReport, quote
 from .rows import InputTable, RowBatch, columns_of
 
 
-def read_workbook(archive: ZipArchive, options: Options, report: Report, progress: Progress) -> InputTable:
+def read_workbook(
+    archive: ZipArchive, options: Options, report: ImportReport, progress: Progress
+) -> InputTable:
     """Recognise the first sheet that is a table, or the one asked for. Raises `BadFile`."""
     path, packed_bytes = archive.path, archive.packed_bytes
     archive.call(sheets.check_size, path, packed_bytes)
