@@ -34,9 +34,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _MODULES:
-            command: click.Command = importlib.import_module(
-                f"{commands.__name__}.{_MODULES[cmd_name]}"
-            ).command
+            module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
+            command: click.Command = module.command
         elif cmd_name in _REPORTS:
             from .reports.command import report_command
 
@@ -46,9 +45,8 @@ class _Commands(click.Group):
         command.short_help = (command.help or "").partition("\n")[0]  # Otherwise click truncates it.
         for option in command.params:
             if isinstance(option, click.Option):
-                option.envvar = (
-                    "RIPPLERANK_" + max(option.opts, key=len).lstrip("-").replace("-", "_").upper()
-                )
+                name = max(option.opts, key=len).lstrip("-")
+                option.envvar = "RIPPLERANK_" + name.replace("-", "_").upper()
         return command
 
     def invoke(self, ctx: click.Context) -> None:

@@ -29,9 +29,8 @@ def print_export(api: Api, form: Form, path: str, body: Any, /, **params: Any) -
     if sys.stdout.isatty():
         print_rows(api.lines(path, body, format="jsonl", **params), form, {})
     else:
-        sys.stdout.buffer.writelines(
-            api.parts(path, body, format="csv" if form == "csv" else "jsonl", **params)
-        )
+        format = "csv" if form == "csv" else "jsonl"
+        sys.stdout.buffer.writelines(api.parts(path, body, format=format, **params))
         sys.stdout.flush()
 
 

@@ -1,16 +1,12 @@
 """Setting the attributes of pages and sites."""
 
-from collections.abc import Mapping, Sequence
-from operator import attrgetter
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 
-from ripplerank_ingest import events as ev
-
 from ..native.jit import kernel
 from ..native.records import Array
-from .attributes import DECLARED
 from .graph import Graph
 from .layout import UNSAVED, StateArray
 from .nodes import page_changed, site_changed
@@ -26,12 +22,6 @@ def assign(graph: Graph, kind: Literal["pages", "sites"], ids: Array, values: Ma
         is_set |= old != 0
     # A name that was interned for an event which sets nothing must be listed too, or it would never be freed.
     _report_changes(graph.state, ids[changed | ~is_set], kind == "pages")
-
-
-def assign_from_events(graph: Graph, event_type: type, ids: Array, events: Sequence[ev.Event]) -> None:
-    """`ids` are the events' pages or sites."""
-    values = {mark.name: list(map(attrgetter(field), events)) for field, mark in DECLARED[event_type].items()}
-    assign(graph, "pages" if issubclass(event_type, ev.PageEvent) else "sites", ids, values)
 
 
 @kernel

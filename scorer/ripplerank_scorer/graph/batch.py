@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -15,7 +16,7 @@ from ..native.names import LOOKAHEAD, WantedName
 from ..native.records import Array
 from ..native.texts import pack
 from . import apply, identify
-from .assign import assign_from_events
+from .assign import assign
 from .attributes import DECLARED
 from .forget import forget_site
 from .graph import Graph
@@ -56,13 +57,14 @@ def _apply_columns(
 ) -> None:
     for kind, positions in columns.attribute_events.items():
         chosen: list[Any] = [events[at] for at in positions]
-        if issubclass(kind, ev.PageEvent):
+        if of_pages := issubclass(kind, ev.PageEvent):
             ids = _identify_pages(graph, identity, [event.url for event in chosen])[0]
         else:
             ids = _identify_sites(graph, identity, [event.domain for event in chosen])
-        for at in np.flatnonzero(ids < 0).tolist():
-            columns.errors[positions[at]] = _cause(chosen[at], identity)
-        assign_from_events(graph, kind, ids[ids >= 0], list(compress(chosen, (ids >= 0).tolist())))
+        columns.errors |= {positions[at]: _cause(chosen[at], identity) for at in np.flatnonzero(ids < 0)}
+        chosen = list(compress(chosen, (ids >= 0).tolist()))
+        values = {mark.name: list(map(attrgetter(field), chosen)) for field, mark in DECLARED[kind].items()}
+        assign(graph, "pages" if of_pages else "sites", ids[ids >= 0], values)
     if columns.urls:
         pages, prefixes = _identify_pages(graph, identity, columns.urls)
         labels, followed = _identify_labels(graph, columns.labels)

@@ -70,11 +70,8 @@ def what_if(index: IndexReader, params: WhatIf) -> Outcome | Iterator[bytes]:
         )
     if params.format == "json":
         return outcome
-    rows = [
-        {"group": group, **msgspec.structs.asdict(move)}
-        for group in _GROUPS
-        for move in getattr(outcome, group)
-    ]
+    moves = [(group, move) for group in _GROUPS for move in getattr(outcome, group)]
+    rows = [{"group": group, **msgspec.structs.asdict(move)} for group, move in moves]
     return stream(["group", "url", "domain", "before", "after", "change"], [rows])
 
 

@@ -4,9 +4,8 @@ import threading
 import time
 
 from ripplerank_ingest.kafka.follower import Follower
-from ripplerank_ingest.kafka.settings import KafkaSettings, Position, TopicUnusable
+from ripplerank_ingest.kafka.settings import KafkaSettings, Position
 
-from ..errors import CannotRun
 from .inbox import Delivery, Inbox
 
 _POLL_S = 0.2
@@ -16,10 +15,7 @@ _MAX_CLOSE_S = 1.0
 class Feed(threading.Thread):
     def __init__(self, settings: KafkaSettings, position: Position | None, inbox: Inbox) -> None:
         super().__init__(name="kafka", daemon=True)
-        try:
-            self.follower = Follower(settings, position)
-        except TopicUnusable as error:
-            raise CannotRun(str(error)) from None
+        self.follower = Follower(settings, position)
         self._inbox = inbox
         self._is_all_stored = threading.Event()
 
@@ -33,8 +29,6 @@ class Feed(threading.Thread):
                     delivered = state
                     self._inbox.deliver(Delivery(fetch, fetch.lines, fetch.oldest_timestamp_s or time.time()))
                     self._inbox.wait_for_room()
-        except TopicUnusable as error:
-            self._inbox.stop(CannotRun(str(error)))
         except BaseException as error:
             self._inbox.stop(error)
         self._is_all_stored.wait()

@@ -14,6 +14,8 @@ from typing import NoReturn
 import msgspec
 from prometheus_client import generate_latest
 
+from ripplerank_ingest.kafka.settings import TopicUnusable
+
 from ..channel import protocol as wire
 from ..errors import CannotRun, Refused, log_fault
 from ..index import Index
@@ -141,7 +143,7 @@ def main() -> NoReturn:
         if isinstance(start, wire.Start):
             _Scorer(channel).run(start)
         os._exit(0)
-    except (CannotRun, Refused, OSError) as error:
+    except (CannotRun, TopicUnusable, Refused, OSError) as error:
         channel.send(wire.Failure(str(error)))
     except MemoryError as error:
         channel.send(wire.Failure(str(error) or "the scorer ran out of memory"))

@@ -1,6 +1,5 @@
 """What a store is, in a plain file that can be read without touching the database."""
 
-import secrets
 import zlib
 from pathlib import Path
 from typing import Annotated
@@ -29,10 +28,6 @@ class Manifest(_Versioned):
         if self.checksum not in (None, expected):
             raise ValueError("it does not match its checksum")
         self.checksum = expected
-
-
-def new_manifest(assumed_links: int | None) -> Manifest:
-    return Manifest(FORMAT, secrets.token_hex(8), assumed_links or DEFAULT_ASSUMED_LINKS)
 
 
 def read_manifest(data: Path) -> Manifest | None:

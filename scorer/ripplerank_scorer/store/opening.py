@@ -1,5 +1,6 @@
 """Opening the store in a data folder."""
 
+import secrets
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ from ..disk.durable import write_durably
 from ..errors import CannotRun
 from . import keys
 from .journal import Head, read_head
-from .manifest import MANIFEST, Manifest, new_manifest, read_manifest
+from .manifest import DEFAULT_ASSUMED_LINKS, FORMAT, MANIFEST, Manifest, read_manifest
 from .rocks import Rocks, WriteBatch
 
 STORE = "store"
@@ -37,7 +38,8 @@ def open_store(data: Path, assumed_links: int | None) -> tuple[Manifest, Rocks, 
     if manifest is None:
         if head.commit:
             raise CannotRun(f"{data / MANIFEST} is missing; put it back from a backup")
-        manifest, batch = new_manifest(assumed_links), WriteBatch()
+        manifest = Manifest(FORMAT, secrets.token_hex(8), assumed_links or DEFAULT_ASSUMED_LINKS)
+        batch = WriteBatch()
         batch.put(keys.SUFFIX_LIST, bundled_suffix_list().encode())
         rocks.write(batch)
         write_durably(data / MANIFEST, msgspec.json.encode(manifest))

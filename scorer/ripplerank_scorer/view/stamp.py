@@ -44,9 +44,8 @@ def take_stamp(folder: Path, store: str, commit: int) -> Stamp | None:
         if content[:4] != _checksum(content[4:]):
             return None
         stamp = msgspec.msgpack.decode(content[4:], type=Stamp)
-        return (
-            stamp if stamp.of == (BUILD, store, commit) and stamp.files == _describe_files(folder) else None
-        )
+        is_current = stamp.of == (BUILD, store, commit) and stamp.files == _describe_files(folder)
+        return stamp if is_current else None
     except OSError, msgspec.DecodeError:
         return None
 

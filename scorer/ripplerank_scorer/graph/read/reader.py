@@ -17,7 +17,7 @@ from ..layout import LinkRecord
 from . import copying, inbound, walks
 from .inbound import InboundLink
 from .nodes import NamedPages, Pages, Sites, StillValid
-from .scratch import Scratch, prepare
+from .scratch import Scratch
 
 type LinkKind = Literal["external", "internal", "all"]
 
@@ -174,7 +174,10 @@ class GraphReader:
 
     @property
     def _states(self) -> tuple[Array, Array]:
-        return self._graph.state, prepare(self._scratch, self._graph)
+        """The graph, and scratch space that fits it. Room that is never written costs no memory."""
+        for column in self._scratch.columns.values():
+            column.reserve(max(len(self.page_ids), len(self._graph.domains)))
+        return self._graph.state, self._scratch.state
 
     def _set_of(self, name: str, field: str) -> Array:
         domain, sets = int(self.find_sites([name]).domains[0]), self._graph["domains"].all[field]

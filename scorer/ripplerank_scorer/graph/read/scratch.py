@@ -1,10 +1,8 @@
 """Room for the readers' compiled loops to work in, so that they write nothing to the graph."""
 
 from ...native.arena import ToggleSet, peek_members
-from ...native.columns import State
 from ...native.jit import rows, spliced
-from ...native.records import Array, ArrayOf, Column, Int32, Record, UInt8
-from ..graph import Graph
+from ...native.records import ArrayOf, Column, Int32, Record, UInt8
 from ..layout import GraphState
 
 
@@ -12,15 +10,6 @@ class Scratch(Record):
     marks: Column[UInt8]  # See `ToggleSet`.
     members: Column[Int32]
     page_marks: Column[Int32]  # One for each page id. They are 0 between calls.
-
-
-def prepare(scratch: State, graph: Graph) -> Array:
-    """Make room for reading the graph at its present size. Room that is never written costs no memory."""
-    pages = graph.page_names.entries.used
-    scratch["marks"].reserve(max(2 * pages, len(graph.domains)) // 8 + 1)
-    scratch["members"].reserve(pages)
-    scratch["page_marks"].reserve(pages)
-    return scratch.state
 
 
 @spliced
