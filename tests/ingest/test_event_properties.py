@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ripplerank_ingest import events as ev
 from ripplerank_ingest.identity import default_identity
-from ripplerank_scorer.queries.export import Scope, export
+from ripplerank_scorer.queries.export import ExportParams, export
 from ripplerank_scorer.queries.verify import Nothing, verify
 from tests.support.local import Local
 
@@ -71,5 +71,5 @@ def test_each_event_counts_or_is_rejected_alone_and_the_index_stays_exact_and_ex
     local.index.commit()
     assert errors.keys() == {at for at, event in enumerate(decoded.events) if is_refused_by_producers(event)}
     assert verify(local.index, Nothing()).work().ok
-    exported = ev.decode_events(b"".join(export(local.index, Scope())))
+    exported = ev.decode_events(b"".join(export(local.index, ExportParams())))
     assert not exported.rejected and not any(map(is_refused_by_producers, exported.events))
