@@ -95,10 +95,8 @@ class Reader:
             partition.offset >= min(self._goal.get(index, 0), partition.end)
             for index, partition in partitions
         )
-        fetch, values = (
-            Fetch(session.position(), lag, caught_up, True, session.cluster.brokers),
-            list[bytes](),
-        )
+        fetch = Fetch(session.position(), lag, caught_up, True, session.cluster.brokers)
+        values: list[bytes] = []
         # Each pass over the messages is a `map`, as a loop in Python would add a tenth to the consumer's time.
         for records in stretches:
             index, sizes = records[0].partition, list(map(value_size, records))

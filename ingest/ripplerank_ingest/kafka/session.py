@@ -68,13 +68,14 @@ class Session:
 
     def read(self, timeout_s: float, max_records: int) -> list[list[Record]]:
         """The next messages by time, in stretches from one partition each. It waits if there are none."""
-        has_arrivals = self._fetch(timeout_s, min(max_records, self._poll_records))
-        now = time.monotonic()
-        # The order across partitions needs to know where each of them ends, now that these messages are here.
-        if has_arrivals and len(self.partitions) > 1:
+        wanted = min(max_records, self._poll_records)
+        count, now = self._fetch(timeout_s, wanted), time.monotonic()
+        is_burst = count == wanted and all(one.offset >= one.end for one in self.partitions.values())
+        # The order across partitions needs to know where each of them ends, and so does the lag of a new burst.
+        if is_burst or (count and len(self.partitions) > 1):
             self._update_ends()
         # A fetch names the topic without its id, so a topic that was created again would answer it.
-        if has_arrivals and now - self._identified_at > _TOPIC_ID_MAX_AGE_S:
+        if count and now - self._identified_at > _TOPIC_ID_MAX_AGE_S:
             self._check_topic()
         if now - self._inspected_at > _INSPECT_EVERY_S:
             self._check_topic()
@@ -108,8 +109,8 @@ class Session:
             return stored
         return Position(name, None, {})
 
-    def _fetch(self, timeout_s: float, max_records: int) -> bool:
-        """Give messages to the partitions that hold none. Returns whether any arrived."""
+    def _fetch(self, timeout_s: float, max_records: int) -> int:
+        """Give messages to the partitions that hold none. Returns how many arrived."""
         consumer, partitions = self._consumer, self.partitions.values()
         waiting = [partition.key for partition in partitions if partition.records]
         consumer.pause(*waiting)
@@ -131,7 +132,7 @@ class Session:
         if count:
             fitting = _POLL_BYTES * count // max(size, 1)
             self._poll_records = max(1, min(fitting, 4 * max_records, MAX_POLL_RECORDS))
-        return count > 0
+        return count
 
     def _merge(self) -> list[list[Record]]:
         """Take the oldest messages at hand, for as long as no older one can be on its way.

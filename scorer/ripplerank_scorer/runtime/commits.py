@@ -70,13 +70,13 @@ class Committer:
         self.tidy()
         self._announce(0)
 
-    def commit(self, deliveries: list[Delivery], backlog: Callable[[], list[Delivery]]) -> None:
+    def commit(self, deliveries: list[Delivery], backlog: Callable[[Delivery], list[Delivery]]) -> None:
         """Commit deliveries, and for a while those of a backlog too: the more events, the fewer pushes each."""
         started, oldest_s = time.perf_counter(), deliveries[0].oldest_s
         applied, disk_full = _Applied(), None
         while deliveries and not (disk_full := self._lack_of_room(deliveries, applied)):
             self._apply(deliveries, applied)
-            deliveries = backlog() if time.perf_counter() - started < _APPLY_S else []
+            deliveries = backlog(deliveries[-1]) if time.perf_counter() - started < _APPLY_S else []
 
         fetch = applied.last_fetch
         position = self._position_after(fetch)

@@ -10,6 +10,7 @@ from ripplerank_ingest.kafka.fetch import Fetch
 from ..channel.protocol import Ask, Drop, More, Submit
 
 _MAX_WAITING_BYTES = 16 << 20
+_CONSUMER_WAIT_S = 0.05
 
 
 @dataclass
@@ -62,10 +63,12 @@ class Inbox:
             )
             return [] if paused else self._next_part(), self._requests.popleft() if self._requests else None
 
-    def take_backlog(self) -> list[Delivery]:
-        """More deliveries, if they come faster than they are applied."""
+    def take_backlog(self, last: Delivery) -> list[Delivery]:
+        """More deliveries after `last`, if they come faster than they are applied, or the topic holds more."""
+        is_behind = isinstance(last.source, Fetch) and last.source.lag > 0
         with self._changed:
-            return self._next_part() if self._bytes >= PART_BYTES else []
+            self._changed.wait_for(lambda: self._deliveries or not is_behind, _CONSUMER_WAIT_S)
+            return self._next_part() if is_behind or self._bytes >= PART_BYTES else []
 
     def _next_part(self) -> list[Delivery]:
         part, size = [], 0
